@@ -1,0 +1,1 @@
+"""Measuring separations: metrics, test mixtures and experiments."""
