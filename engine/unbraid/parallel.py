@@ -1,0 +1,105 @@
+"""The one place that starts worker threads and limits those of BLAS."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+MOST_WORKERS = 8
+PATIENCE_SECONDS = 0.05
+
+
+def default_workers() -> int:
+    """Return the number of cores that this process may use, up to `MOST_WORKERS`."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_WORKERS)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+class _OneBlasThread:
+    """BLAS limits are process-wide, so the first user sets them and the last restores them."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limiter = _libraries().limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limiter.restore_original_limits()
+
+
+_one_blas_thread = _OneBlasThread()
+
+
+class Crew:
+    """Threads that share out jobs and hand the outcomes back in the jobs' order."""
+
+    def __init__(self, pool: ThreadPoolExecutor, size: int) -> None:
+        self._pool, self._size = pool, size
+
+    def map(self, work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
+        """Do short jobs. The caller lends a hand, which saves a thread's wake-up."""
+        outcomes: dict[int, Outcome] = {}
+        waiting = iter(range(len(jobs)))
+
+        def drain() -> None:
+            for index in waiting:
+                outcomes[index] = work(jobs[index])
+
+        helpers = [self._pool.submit(drain) for _ in range(min(self._size, len(jobs)) - 1)]
+        drain()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return [outcomes[index] for index in range(len(jobs))]
+
+    def stream(
+        self, work: Callable[[Job], Outcome], jobs: Iterable[Job], while_waiting: Callable[[], None]
+    ) -> Generator[Outcome, None, None]:
+        """Do long jobs, only as far ahead of the consumer as keeps every thread busy."""
+        pending: deque[Future[Outcome]] = deque()
+
+        def oldest() -> Outcome:
+            while not wait([pending[0]], PATIENCE_SECONDS).done:
+                while_waiting()
+            return pending.popleft().result()
+
+        for job in jobs:
+            pending.append(self._pool.submit(work, job))
+            if len(pending) > self._size:
+                yield oldest()
+        while pending:
+            yield oldest()
+
+
+@contextmanager
+def crew(workers: int | None = None) -> Iterator[Crew]:
+    """Lend `workers` threads (by default one a core), with BLAS held to one thread in each."""
+    size = workers or default_workers()
+    with _one_blas_thread:
+        pool = ThreadPoolExecutor(size, "unbraid")
+        try:
+            yield Crew(pool, size)
+        finally:
+            pool.shutdown(cancel_futures=True)
