@@ -136,6 +136,9 @@ def atomic_writes(paths: Sequence[Path], *, overwrite: bool = True) -> Iterator[
                 stack.callback(_remove_if_empty, new)
             _sweep(folder)
         files = [stack.enter_context(_partial_file(target.parent)) for target in targets]
+        for file, target in zip(files, targets, strict=True):
+            with suppress(OSError):  # the target may be new, or the file system have no modes
+                shutil.copymode(target, file.name)
         yield files
         for file in files:
             file.flush()
@@ -152,16 +155,14 @@ def _publish(files: list[BinaryIO], targets: list[Path]) -> None:
     with ExitStack() as undo:
         for file, target in zip(files, targets, strict=True):
             partial = Path(file.name)
-            if target.exists():
-                with suppress(OSError):  # not every file system has modes
-                    shutil.copymode(target, partial)
-                if file is not files[-1]:  # nothing can fail after the last, so it needs no undo
-                    displaced.append(target.replace(partial.with_suffix(".old")))
-                    undo.callback(displaced[-1].replace, target)
+            needs_undo = file is not files[-1]  # nothing can fail after the last
+            if needs_undo and target.exists():
+                displaced.append(target.replace(partial.with_suffix(".old")))
+                undo.callback(displaced[-1].replace, target)
             if sys.platform == "win32":
                 file.close()
             partial.replace(target)
-            if file is not files[-1]:
+            if needs_undo:
                 undo.callback(target.unlink)
         undo.pop_all()
     for old in displaced:

@@ -18,6 +18,7 @@ from unbraid.arrays import Floats
 from unbraid.files import check_destination, explained
 
 _FLOAT_BYTES = 4
+_COPY_BYTES = 1 << 20
 _MOST_PACKED_BYTES = 32 << 20
 _SHARED_FILE_BYTES = 256 << 20
 
@@ -30,7 +31,8 @@ def scratch_folder() -> Path:
 
 def check_scratch_space(floats: int) -> None:
     """Refuse at once a job whose samples would not fit in the scratch folder."""
-    check_destination(scratch_folder(), floats * _FLOAT_BYTES)
+    if floats * _FLOAT_BYTES > _MOST_PACKED_BYTES:  # a small job fails soon enough by itself
+        check_destination(scratch_folder(), floats * _FLOAT_BYTES)
 
 
 class _File:
@@ -94,7 +96,7 @@ class DiskArray:
         """
         if self._file.size > _MOST_PACKED_BYTES:
             return FrozenArray(self._file, 0, self.row_shape)
-        return FrozenArray(*_shelf.add(self.read(0, len(self))), self.row_shape)
+        return FrozenArray(*_shelf.add(self._file), self.row_shape)
 
 
 class FrozenArray:
@@ -117,14 +119,18 @@ class _Shelf:
         self._lock = threading.Lock()
         self._current: weakref.ref[_File] | None = None
 
-    def add(self, values: Floats) -> tuple[_File, int]:
+    def add(self, source: _File) -> tuple[_File, int]:
+        """Copy `source`, and return the file and the offset of the copy."""
         with self._lock:
             file = self._current() if self._current else None
             if file is None or file.size > _SHARED_FILE_BYTES:
                 file = _File()
                 self._current = weakref.ref(file)
             offset = file.size
-            file.write(offset, values)
+            for start in range(0, source.size, _COPY_BYTES):
+                piece = np.empty(min(_COPY_BYTES, source.size - start) // _FLOAT_BYTES, np.float32)
+                source.read_into(start, piece)
+                file.write(offset + start, piece)
             return file, offset
 
 

@@ -14,11 +14,14 @@ _MOST_PADDING_BYTES = 1 << 16
 
 def shortfall(file: BinaryIO, decoder: Decoder, seconds: float) -> str | None:
     """Say, in words to follow the file's name, what is missing from the `seconds` decoded."""
-    if decoder.is_damaged:
-        return "is damaged; the parts that could not be decoded were left out"
-    too_short = decoder.expected_seconds - seconds > _CODEC_PADDING_SECONDS
-    if decoder.ends_early or (decoder.length_is_stated and too_short) or _is_cut_off(file):
+    # FLAC counts its samples exactly, and its parser drops a damaged frame without a word.
+    slack = 0.001 if _read(file, 0, 4) == b"fLaC" else _CODEC_PADDING_SECONDS
+    stated = decoder.expected_seconds if decoder.length_is_stated else 0
+    stops_short = stated - max(seconds, decoder.reached_seconds) > slack
+    if decoder.ends_early or stops_short or _is_cut_off(file):
         return f"ends early; it was read as far as it goes ({seconds:.1f} s)"
+    if decoder.is_damaged or stated - seconds > slack:
+        return "is damaged or has gaps; the parts that could not be decoded were left out"
     if _outgrew_header(file):
         return f"holds more than its header says; only the first {seconds:.1f} s were read"
     if decoder.sound_tracks > 1:

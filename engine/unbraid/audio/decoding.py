@@ -1,10 +1,11 @@
 """Turning any audio or video file into samples, as ffmpeg would."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import av
 import numpy as np
@@ -34,22 +35,26 @@ class Decoder:
         """Whether, so far, a part that could not be decoded was skipped."""
         self.ends_early = False
         """Whether what was read last could not be decoded."""
+        self.reached_seconds = 0.0
+        """How far the timestamps have come, which may be past the samples if there are gaps."""
+        self._start = float((stream.start_time or 0) * (stream.time_base or 0))
         self.expected_seconds, self.length_is_stated = self._expected_length()
 
         self._frames = self._decode()
-        first = next(self._frames, None)
-        if first is None:
+        self._opening = list(itertools.islice(self._frames, 2))
+        if not self._opening:
             raise UnbraidError(f"{path} is damaged, or has no sound in it.")
-        self._first = first
-        self.rate, self.channels = first.sample_rate, first.layout.nb_channels
+        typical = self._opening[-1]  # the MP3 decoder may give its first frame a later part's rate
+        self._layout = typical.layout
+        self.rate, self.channels = typical.sample_rate, typical.layout.nb_channels
         stated = self.expected_seconds if self.length_is_stated else 0
         check_audio(str(path), rate=self.rate, channels=self.channels, seconds=stated)
 
     def chunks(self) -> Iterator[Floats]:
         """Yield the whole track as (sample, channel) arrays."""
-        frames = itertools.chain([self._first], self._frames)
+        frames = itertools.chain(self._opening, self._frames)
         for _, alike in itertools.groupby(frames, _sample_format):
-            converter = av.AudioResampler("flt", self._first.layout, self.rate)
+            converter = av.AudioResampler("flt", self._layout, self.rate)
             for batch in itertools.chain(_batched(alike), [None]):
                 for frame in converter.resample(batch):
                     count = frame.samples * self.channels
@@ -65,6 +70,9 @@ class Decoder:
                     # Tags between or after the audio of joined MP3 files are not damage.
                     self.ends_early |= not bytes(packet).startswith((b"ID3", b"TAG", b"APETAG"))
                     continue
+                if packet.pts is not None and packet.time_base:
+                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                    self.reached_seconds = end - self._start
                 if frames and packet.size:
                     self.is_damaged |= self.ends_early
                     self.ends_early = False
@@ -79,17 +87,38 @@ class Decoder:
         is_stated = kind in _STATE_THEIR_LENGTH or (kind == "mp3" and bool(stream.start_time))
         if stream.duration and stream.time_base:
             return max(float(stream.duration * stream.time_base), 0), is_stated
-        seconds = max(container.duration or 0, 0) / av.time_base
-        return seconds, is_stated and len(container.streams) == 1 and not container.start_time
+        # Matroska keeps the end of each stream in a tag. Its own length may be the picture's.
+        if end := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", stream.metadata.get("DURATION", "")):
+            hours, minutes, seconds = map(float, end.groups())
+            return max(hours * 3600 + minutes * 60 + seconds - self._start, 0), kind == "matroska"
+        return max(container.duration or 0, 0) / av.time_base, False
+
+
+class _Source:
+    """An open file for ffmpeg, under a plain name, so that the real one is never interpreted."""
+
+    def __init__(self, file: BinaryIO, suffix: str) -> None:
+        self.name, self.read, self.tell = f"audio{suffix}", file.read, file.tell
+        self._file = file
+
+    def seek(self, offset: int, whence: int) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError):  # a damaged index points anywhere; PyAV would print this
+            return -1
 
 
 @contextmanager
-def decoding(file: BinaryIO, path: Path) -> Iterator[Decoder]:
-    """Give a decoder that reads `file` and nothing else. `path` is for messages."""
+def decoding(file: BinaryIO, path: Path, suffix: str) -> Iterator[Decoder]:
+    """Give a decoder that reads `file` and nothing else.
+
+    `path` is for messages. `suffix` hints at the format, for when the content leaves it in doubt.
+    """
     try:
         # With no protocol allowed, a playlist cannot lead to other files or to the network.
         options = {"protocol_whitelist": "none"}
-        with av.open(file, "r", container_options=options, metadata_errors="ignore") as container:
+        source = cast(BinaryIO, _Source(file, suffix))
+        with av.open(source, "r", container_options=options, metadata_errors="ignore") as container:
             yield Decoder(container, path)
     except av.FFmpegError as error:
         raise UnbraidError(f"{path} is not audio, or is too damaged to read.") from error

@@ -74,7 +74,8 @@ def write_labels(path: str | Path, labels: Iterable[Label], *, recording: str) -
 
 
 def _field(text: str, space: str = " ") -> str:
-    return space.join(unicodedata.normalize("NFC", text).split()) or "_"
+    field = space.join(unicodedata.normalize("NFC", text).split())
+    return "_" if field.upper() in ("", _ABSENT) else field
 
 
 def _lines(path: Path) -> list[_Line]:
@@ -86,13 +87,10 @@ def _lines(path: Path) -> list[_Line]:
         raise UnbraidError(f"{path} is over {MOST_LABEL_MEGABYTES} MB, too large for a label file.")
     lines = []
     for number, raw in enumerate(data.splitlines(), 1):
-        try:
-            line = raw.decode("utf-8-sig").strip()
-        except UnicodeDecodeError:
-            raise UnbraidError(
-                f"{path}, line {number}: this is not UTF-8 text; save the labels as UTF-8."
-            ) from None
-        if line and not line.startswith(("#", ";")):
+        line = raw.decode("utf-8-sig", errors="replace").strip()
+        if "\N{REPLACEMENT CHARACTER}" in line or "\0" in line:
+            raise UnbraidError(f"{path}, line {number}: not UTF-8 text; save the labels as UTF-8.")
+        if line and not line.startswith(("# ", ";;")):
             lines.append((number, line))
     return lines
 
@@ -112,6 +110,8 @@ def _audacity_line(line: str) -> Label | None:
     """Parse `start stop name`."""
     if line.startswith("\\"):  # the frequencies of the label above
         return None
+    if line.startswith('"') and line.endswith('"'):  # a spreadsheet quoted every cell
+        line = line[1:-1].replace('"\t"', "\t").replace('""', '"')
     fields = line.split(maxsplit=2)
     if len(fields) < 2:
         raise _BadLine("expected a start, an end and a name, with tabs between them")

@@ -59,10 +59,11 @@ def open_recording(
     stage = f"Reading {path.name}"
     on_progress(Progress(stage, 0))
     fingerprint = file_fingerprint(path)
+    suffix = path.suffix if path.suffix.lower() in AUDIO_SUFFIXES else ""
     with (
         explained(f"Cannot read {path}"),
         open_to_read(path) as file,
-        decoding(file, path) as decoder,
+        decoding(file, path, suffix) as decoder,
     ):
         rate, channels, size = decoder.rate, decoder.channels, path.stat().st_size
         samples, fraction = DiskArray(channels), 0.0
@@ -96,7 +97,7 @@ def open_recordings(path: str | Path, on_progress: OnProgress = unwatched) -> li
 
 
 def audio_files(folder: str | Path, on_progress: OnProgress = unwatched) -> list[Path]:
-    """List the audio files in and under `folder` by their suffixes, in order, but no hidden ones."""
+    """List, in order, the files under `folder` that have an audio suffix and are not hidden."""
     found: list[Path] = []
     waiting, visited = [Path(folder)], set()
     while waiting:

@@ -1,0 +1,49 @@
+import os
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from unbraid.errors import UnbraidError
+from unbraid.scratch import DiskArray
+
+
+def test_threads_write_anywhere_and_gaps_read_as_zeros():
+    expected = np.random.default_rng(0).random((400, 2, 3), np.float32)
+    expected[100:110] = expected[390:] = 0
+    array = DiskArray(2, 3)
+
+    def write_and_check(start):
+        array.write(start, expected[start : start + 10])
+        np.testing.assert_array_equal(array.read(start, start + 10), expected[start : start + 10])
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write_and_check, set(range(0, 390, 10)) - {100}))
+    assert len(array) == 390
+    np.testing.assert_array_equal(array.read(0, 400), expected)
+    np.testing.assert_array_equal(array.freeze().read(5, 390), expected[5:390])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there the file has a name until it is closed")
+def test_the_file_has_no_name_and_is_closed_when_dropped(tmp_path, monkeypatch):
+    monkeypatch.setenv("UNBRAID_CACHE", str(tmp_path / "cache"))
+    array = DiskArray(1)
+    array.write(0, np.ones((10, 1), np.float32))
+    assert not list((tmp_path / "cache").iterdir())
+    assert (tmp_path / "cache").stat().st_mode & 0o077 == 0
+    file, owner = array._file._file, weakref.ref(array)
+    del array
+    assert owner() is None
+    assert file.closed
+
+
+def test_a_disk_that_takes_no_more_is_a_plain_error():
+    resource = pytest.importorskip("resource")
+    array, before = DiskArray(1), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 30, before[1]))
+    try:
+        with pytest.raises(UnbraidError, match="Cannot keep temporary audio"):
+            array.write((1 << 28) - 5, np.ones((10, 1), np.float32))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
