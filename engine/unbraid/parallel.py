@@ -11,6 +11,8 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from unbraid.errors import Cancelled
+
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
@@ -57,6 +59,12 @@ class Crew:
 
     def __init__(self, pool: ThreadPoolExecutor, size: int) -> None:
         self._pool, self._size = pool, size
+        self.dismissed = False
+
+    def check(self) -> None:
+        """Called by long jobs, to stop once nobody is waiting for them."""
+        if self.dismissed:
+            raise Cancelled
 
     def map(self, work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
         """Do short jobs. The caller lends a hand, which saves a thread's wake-up."""
@@ -99,7 +107,9 @@ def crew(workers: int | None = None) -> Iterator[Crew]:
     size = workers or default_workers()
     with _one_blas_thread:
         pool = ThreadPoolExecutor(size, "unbraid")
+        lent = Crew(pool, size)
         try:
-            yield Crew(pool, size)
+            yield lent
         finally:
+            lent.dismissed = True
             pool.shutdown(cancel_futures=True)

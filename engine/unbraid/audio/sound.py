@@ -1,5 +1,6 @@
 """Audio that can be read at any position, wherever its samples are kept."""
 
+import zlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -30,6 +31,8 @@ class Sound(ABC):
     channels: int
     length: int
     """Samples per channel."""
+    fingerprint: str
+    """The same for the same content, in any run of the program."""
 
     @property
     def seconds(self) -> float:
@@ -64,6 +67,8 @@ class Clip(Sound):
         self._samples = given[:, None] if given.ndim == 1 else given
         self.name, self.rate = name, rate
         self.length, self.channels = self._samples.shape
+        content = np.ascontiguousarray(self._samples)
+        self.fingerprint = f"{rate}-{self.channels}-{self.length}-{zlib.crc32(content.data):08x}"
 
     def _read_inside(self, start: int, stop: int) -> Floats:
         return self._samples[start:stop]
@@ -77,6 +82,7 @@ class Excerpt(Sound):
         self._start, stop = whole.bounds(span)
         self.name, self.rate, self.channels = whole.name, whole.rate, whole.channels
         self.length = stop - self._start
+        self.fingerprint = f"{whole.fingerprint}[{self._start}:{stop}]"
 
     def _read_inside(self, start: int, stop: int) -> Floats:
         return self._whole.read(self._start + start, self._start + stop)

@@ -76,7 +76,9 @@ class Grid:
     def frames_over(self, start: int, stop: int) -> range:
         """The frames that hold any of the samples from `start` up to `stop`."""
         hop = self.transform.hop * self.rate
-        first, last = (-(-edge * ANALYSIS_RATE // hop) - 1 for edge in (start + 1, stop + self.width))
+        first, last = (
+            -(-edge * ANALYSIS_RATE // hop) - 1 for edge in (start + 1, stop + self.width)
+        )
         return range(first, last)
 
     def forward(self, sound: Sound, frames: range) -> Complexes:

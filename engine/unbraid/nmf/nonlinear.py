@@ -53,7 +53,11 @@ class NonlinearModel:
         (depth,) = depths
         start, layer = sum(before.size for before in layers[:depth]), layers[depth]
         own = Gradient(*(p[start : start + layer.size].reshape(layer.shape) for p in gradient))
-        return (*layers[:depth], _damped(own, depth + 1, rules).descend(layer), *layers[depth + 1 :])
+        return (
+            *layers[:depth],
+            _damped(own, depth + 1, rules).descend(layer),
+            *layers[depth + 1 :],
+        )
 
     def _forward(
         self, frames: Floats, activations: Floats

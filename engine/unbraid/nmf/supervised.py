@@ -1,6 +1,6 @@
 """Explain a mixture with dictionaries that are held still (transductive paper, 4 and 5)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -25,11 +25,16 @@ def even_start(frames: Floats, dictionaries: Sequence[Layers], rules: Rules) -> 
     return np.maximum(np.concatenate(shares, axis=1), FLOOR)
 
 
-def fit_activations(frames: Floats, dictionaries: Sequence[Layers], rules: Rules) -> Floats:
+def fit_activations(
+    frames: Floats,
+    dictionaries: Sequence[Layers],
+    rules: Rules,
+    check: Callable[[], None] = lambda: None,
+) -> Floats:
     """Return Hᵐ, (frame, basis).
 
     Every frame gets the same number of steps and is judged alone, so its activations do not
-    depend on which other frames are fitted with it.
+    depend on which other frames are fitted with it. `check` is called often, to cancel.
     """
     model = model_type(rules)(dictionaries, rules)
     accelerated = rules.accelerated and rules.exponent == 1
@@ -38,6 +43,7 @@ def fit_activations(frames: Floats, dictionaries: Sequence[Layers], rules: Rules
         block = slice(start, start + BLOCK_FRAMES)
         now = before = activations[block]
         for step in range(rules.iterations):
+            check()
             ahead = carried_on(now, before, momentum(step)) if accelerated else now
             before, now = now, model.improve(frames[block], ahead)
         activations[block] = now

@@ -34,6 +34,8 @@ def fit_jointly(
     weight: float,
     rules: Rules,
     on_progress: OnProgress,
+    *,
+    hold_unknown: bool = False,
 ) -> tuple[Layers, ...]:
     """Minimise Σ D(V_k ‖ W_k H_k) + λ D(Vᵐ ‖ Wᵐ Hᵐ) (transductive paper, equation 7).
 
@@ -56,12 +58,16 @@ def fit_jointly(
     def on_step(_: Factors, cost: float, done: float) -> None:
         on_progress(Progress("Fitting the bases to the mixture", done, cost))
 
-    held = frozenset(() if weight else range(len(known)))
+    held = frozenset(
+        i for i in range(len(dictionaries)) if (not weight if i < len(known) else hold_unknown)
+    )
     start = Factors(dictionaries, tuple(activations))
     factors, _ = solve(terms, start, rules, on_step, held)
     if rules.exponent != 1:
         return factors.dictionaries
-    return tuple(with_unit_bases(layers, np.ones(1, np.float32))[0] for layers in factors.dictionaries)
+    return tuple(
+        with_unit_bases(layers, np.ones(1, np.float32))[0] for layers in factors.dictionaries
+    )
 
 
 def _level(matrix: Floats) -> float:

@@ -1,0 +1,1 @@
+"""The one pipeline: recordings, voices, a fit to the mixture, masks, tracks."""

@@ -1,0 +1,37 @@
+"""Runs the small network that turns rough NMF estimates into clean masks."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from unbraid.arrays import Complexes, Floats
+from unbraid.separation.cues import Cues
+from unbraid_resources import REFINER
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+
+@cache
+def _session() -> "InferenceSession":
+    import onnxruntime  # slow to import, and only this method needs it
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # each core has a block of its own
+    options.enable_cpu_mem_arena = False  # an arena would keep its peak for good
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(REFINER.read_bytes(), options, ["CPUExecutionProvider"])
+
+
+def refine(cues: Cues) -> tuple[Floats, Complexes]:
+    """Return the sources' shares, which sum to 1, and complex corrections, which sum to 0.
+
+    Both are (source, frame, bin).
+    """
+    frames = cues.mixture.shape[1]
+    even = np.minimum(np.arange(frames + frames % 2), frames - 1) if frames % 2 else slice(None)
+    inputs = {"mixture": cues.mixture[None, :, even], "sources": cues.sources[None, :, :, even]}
+    (shares,), (correction,) = _session().run(None, inputs)
+    return shares[:, :frames], (correction[:, 0] + np.complex64(1j) * correction[:, 1])[:, :frames]

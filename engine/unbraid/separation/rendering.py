@@ -1,0 +1,123 @@
+"""The second pass: tracks for any span, as a pure function of a recipe."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unbraid.arrays import Floats
+from unbraid.audio.sound import Sound, Span
+from unbraid.audio.transform import ANALYSIS_RATE, Grid
+from unbraid.errors import UnbraidError
+from unbraid.parallel import crew
+from unbraid.progress import OnProgress, Progress, unwatched
+from unbraid.separation.hints import Hint, allowed_cells, marks_as_hints
+from unbraid.separation.masks import NEUTRAL_STRENGTH, Block, masks
+from unbraid.separation.model import Model
+
+BLOCK_SECONDS, MARGIN_SECONDS = 8.192, 1.024
+MOST_BLOCK_CELLS = 16_000_000
+"""Blocks get shorter when the rate, the channels and the sources are many."""
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    """A recipe for tracks that add up to the mixture. Making one costs nothing.
+
+    The mixture is cut into a fixed grid of blocks, each of which is masked in view of a margin
+    on both sides. So any span equals the same slice of the whole.
+    """
+
+    mixture: Sound
+    model: Model
+    hints: tuple[Hint, ...] = ()
+    strength: float = NEUTRAL_STRENGTH
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.strength <= 1:
+            raise UnbraidError(f"The strength must be from 0 to 1, not {self.strength}.")
+
+    def render(
+        self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
+    ) -> Floats:
+        """Return the tracks between two samples of the mixture, (source, sample, channel)."""
+        nothing = np.empty((len(self.model.strands), 0, self.mixture.channels), np.float32)
+        return np.concatenate([nothing, *self.stream(start, stop, on_progress)], axis=1)
+
+    def stream(
+        self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
+    ) -> Generator[Floats, None, None]:
+        """Yield what `render` returns in consecutive pieces, in bounded memory, on every core."""
+        start = max(start, 0)
+        stop = self.mixture.length if stop is None else min(stop, self.mixture.length)
+        if start >= stop:
+            return
+        wanted, size, done = self._grid.frames_over(start, stop), self._block_frames, start
+        blocks = range(wanted.start // size * size, wanted.stop, size)
+
+        def report() -> None:
+            on_progress(Progress("Separating", (done - start) / (stop - start)))
+
+        tail = np.empty((len(self.model.strands), 0, self.mixture.channels), np.float32)
+        with crew() as workers:
+            parts = workers.stream(lambda at: self._block(at, workers.check), blocks, report)
+            for first, (offset, tracks) in zip(blocks, parts, strict=True):
+                tracks[:, : tail.shape[1]] += tail
+                following = int(self._grid.starts(range(first + size, first + size + 1))[0])
+                finished = stop if first == blocks[-1] else min(following, stop)
+                tail = tracks[:, finished - offset :]
+                if finished > done:
+                    piece, done = tracks[:, done - offset : finished - offset], finished
+                    report()
+                    yield piece
+
+    def reach(self, span: Span) -> tuple[int, int]:
+        """Return the samples between which a hint within `span` can change the tracks."""
+        frames = self._grid.frames_over(*self.mixture.bounds(span))
+        size = self._block_frames
+        first = max(frames.start - self._margin, 0) // size * size
+        last = -(-(frames.stop + self._margin) // size) * size
+        starts = self._grid.starts(range(first, max(last, first + 1)))
+        return max(int(starts[0]), 0), min(int(starts[-1]) + self._grid.width, self.mixture.length)
+
+    def _block(self, first: int, check: Callable[[], None]) -> tuple[int, Floats]:
+        """Return where a block's part of the tracks begins, and that part."""
+        grid, size = self._grid, self._block_frames
+        total = grid.frames_over(0, self.mixture.length).stop
+        own = range(first, min(first + size, total))
+        seen = range(max(first - self._margin, 0), min(own.stop + self._margin, total))
+        spectra = grid.forward(self.mixture, seen)
+        bins = np.arange(max(grid.bins, grid.transform.bins), dtype=np.float32)
+        hertz = bins * np.float32(grid.rate / grid.points)
+        allowed = allowed_cells(self._all_hints, self.model.ids, grid.transform.times(seen), hertz)
+        found = masks(self.model, Block(spectra, grid, seen, allowed), self.strength, check)
+        inner = slice(own.start - seen.start, own.stop - seen.start)
+        tracks = []
+        for mask in found:
+            check()
+            tracks.append(grid.inverse(spectra[:, inner] * mask[inner], own))
+        return int(grid.starts(own)[0]), np.stack(tracks)
+
+    @property
+    def _grid(self) -> Grid:
+        return self.model.settings.transform.at(self.mixture.rate)
+
+    @cached_property
+    def _block_frames(self) -> int:
+        transform = self.model.settings.transform
+        cells = self._grid.bins * self.mixture.channels * len(self.model.strands)
+        frames = min(round(BLOCK_SECONDS / transform.hop_seconds), MOST_BLOCK_CELLS // cells)
+        return max(frames // 2 * 2, 32)  # the refiner takes frames in pairs
+
+    @property
+    def _margin(self) -> int:
+        """Without the refiner every frame is judged alone."""
+        settings = self.model.settings
+        return round(MARGIN_SECONDS / settings.transform.hop_seconds) if settings.refine else 0
+
+    @cached_property
+    def _all_hints(self) -> list[Hint]:
+        marks = {strand.id: strand.marks for strand in self.model.strands}
+        half_window = self.model.settings.transform.window / 2 / ANALYSIS_RATE
+        return [*marks_as_hints(marks, half_window), *self.hints]

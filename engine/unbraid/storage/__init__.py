@@ -1,0 +1,1 @@
+"""Projects and saved voices, and the files that keep them."""

@@ -1,0 +1,1 @@
+"""Train the refiner and learn the background voice. `docs/refiner.md` has the command."""
