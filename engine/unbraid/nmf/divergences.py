@@ -26,6 +26,12 @@ class Gradient(NamedTuple):
         updated *= factor
         return updated.clip(FLOOR, np.inf, out=updated)  # three times as fast as np.maximum
 
+    def damped(self, share: float) -> "Gradient":
+        """Return the gradient whose step is `share` as long, on a logarithmic scale."""
+        if share >= 1:
+            return self
+        return Gradient(*(np.maximum(part, FLOOR**4) ** np.float32(share) for part in self))
+
 
 class Bases:
     """Wᵀ, (basis, frequency), with what every block of frames would otherwise work out again."""

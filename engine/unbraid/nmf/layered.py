@@ -91,6 +91,8 @@ def factorize(
         raise UnbraidError("Layer sizes and iterations must be at least 1.")
     if divergence not in get_args(DivergenceName):
         raise UnbraidError(f"The divergence must be one of {', '.join(get_args(DivergenceName))}.")
+    if not (sparsity >= 0 and exponent > 0) or (sparsity and exponent != 1):
+        raise UnbraidError("The exponent must be positive, and 1 if there is a sparsity above 0.")
     rules = Rules(
         divergence=divergence,
         sparsity=sparsity,

@@ -43,13 +43,15 @@ class LinearModel:
     def descend(layers: Layers, gradient: Gradient, depths: range, rules: Rules) -> Layers:
         """Update some layers in turn (layered paper, equation 7), by the chain rule."""
         updated, current = list(layers), gradient
+        # The penalty bends the Itakura-Saito cost so sharply that a whole step overshoots.
+        share = 0.5 if rules.sparsity and rules.divergence == "is" else 1.0
         for depth in depths:
             if depth > depths.start:
                 growth = product(updated) / product(layers)
                 powers = DIVERGENCES[rules.divergence].growth
                 current = Gradient(*(g * growth**p for g, p in zip(gradient, powers, strict=True)))
             through = (_through(updated, depth, part) for part in current)
-            updated[depth] = Gradient(*through).descend(updated[depth])
+            updated[depth] = Gradient(*through).damped(share).descend(updated[depth])
         return tuple(updated)
 
 

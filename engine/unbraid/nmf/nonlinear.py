@@ -82,5 +82,4 @@ class NonlinearModel:
 
 def _damped(gradient: Gradient, powers_above: int, rules: Rules) -> Gradient:
     """Shorten the step of a factor whose changes the powers above it magnify."""
-    damping = np.float32(min(1.0, rules.exponent**-powers_above))
-    return Gradient(*(np.maximum(part, FLOOR**4) ** damping for part in gradient))
+    return gradient.damped(rules.exponent**-powers_above)
