@@ -1,0 +1,58 @@
+"""Bringing sounds into memory in one form, so that they can be added and compared."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import soxr
+
+from unbraid.arrays import Floats
+from unbraid.audio.sound import Sound
+from unbraid.errors import UnbraidError
+from unbraid.progress import OnProgress, Progress
+
+MOST_MINUTES = 10
+MOST_SAMPLES = 500_000_000
+"""Over all the tracks and channels that one call holds: 2 GB."""
+
+_PIECE = 1 << 18
+
+
+def check_fits(name: str, seconds: float, *, rate: int, channels: int, tracks: int) -> None:
+    """Refuse to hold `tracks` signals as long as the sound called `name`, if that is too much."""
+    most = min(MOST_MINUTES * 60, MOST_SAMPLES // (rate * channels * tracks))
+    if seconds > most:
+        raise UnbraidError(
+            f"{name} lasts {seconds:,.1f} s, and this test takes up to {most} s: use an excerpt."
+        )
+
+
+def samples_of(sound: Sound, rate: int, channels: int, on_progress: OnProgress) -> Floats:
+    """Return (sample, channel). Another number of channels is reached by way of their mean."""
+    pieces = [np.empty((0, channels), np.float32)]
+    for piece in pieces_at(sound, rate, on_progress):
+        same = sound.channels == channels
+        pieces.append(piece if same else piece.mean(axis=1, keepdims=True).repeat(channels, 1))
+    return np.concatenate(pieces)
+
+
+def pieces_at(sound: Sound, rate: int, on_progress: OnProgress) -> Iterator[Floats]:
+    """Yield a sound in consecutive (sample, channel) pieces at `rate`."""
+    stream = soxr.ResampleStream(sound.rate, rate, sound.channels)
+    for start in range(0, sound.length, _PIECE):
+        on_progress(Progress(f"Reading {sound.name}", start / sound.length))
+        stop = min(start + _PIECE, sound.length)
+        piece = sound.read(start, stop)
+        yield piece if rate == sound.rate else stream.resample_chunk(piece, stop == sound.length)
+
+
+def placed(samples: Floats, length: int, at: int = 0) -> Floats:
+    """Return `length` samples, in which `samples` begin at `at` and the rest is silence."""
+    kept = samples[max(-at, 0) : max(length - at, 0)]
+    whole = np.zeros((length, samples.shape[1]), np.float32)
+    whole[max(at, 0) :][: len(kept)] = kept
+    return whole
+
+
+def power(samples: Floats) -> float:
+    """The mean square, which is 0 for no samples."""
+    return float(np.square(samples, dtype=np.float64).sum()) / max(samples.size, 1)
