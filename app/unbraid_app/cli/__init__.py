@@ -9,11 +9,14 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from unbraid_app.cli import separate, window
+from unbraid_app.cli import evaluate, experiment, save_voice, separate, window
 from unbraid_app.cli.terminal import Interrupted, complain, interruptible
 
 SUBCOMMANDS = [
     separate,
+    save_voice,
+    evaluate,
+    experiment,
 ]
 
 

@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from unbraid_app.cli.enrolment import open_all
 from unbraid_app.cli.options import FORMAT_NAMES, Subparsers, add_settings, chosen_settings
 from unbraid_app.cli.terminal import complain, progress_bar, say, warn
 from unbraid_resources import EXAMPLE_MIXTURE, EXAMPLE_VOICES
 
 if TYPE_CHECKING:
-    from unbraid import Sound, Source
+    from unbraid import Source
     from unbraid.progress import OnProgress
     from unbraid.separation.batch import Batch
 
@@ -115,19 +116,7 @@ def _enrolled(
     source: "Source", given: list[tuple[str, Path]], on_progress: "OnProgress"
 ) -> "Source":
     paths = [path for name, path in given if name == source.name]
-    return replace(source, sounds=tuple(open_all(paths, on_progress)))
-
-
-def open_all(paths: list[Path], on_progress: "OnProgress") -> list["Sound"]:
-    """Open files, folders and saved voices, and warn of any that cannot be read to its end."""
-    from unbraid.audio.recording import Recording
-    from unbraid.audio.recording import open_recordings as open_speech
-
-    sounds = [sound for path in paths for sound in open_speech(path, on_progress)]
-    for sound in sounds:
-        if isinstance(sound, Recording) and sound.warning:
-            warn(sound.warning)
-    return sounds
+    return replace(source, sounds=open_all(paths, on_progress))
 
 
 def _named_path(text: str) -> tuple[str, Path]:

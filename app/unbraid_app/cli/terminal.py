@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
@@ -48,6 +48,11 @@ def interruptible() -> Iterator[None]:
         yield
 
 
+def default_signals() -> AbstractContextManager[None]:
+    """Let a signal end the process. Qt's event loop would swallow an exception, and go on."""
+    return _handling(signal.SIG_DFL)
+
+
 @contextmanager
 def progress_bar() -> Iterator["OnProgress"]:
     """Give the callback for long calls, which draws a bar if there is a terminal.
@@ -79,7 +84,7 @@ def progress_bar() -> Iterator["OnProgress"]:
 
 
 @contextmanager
-def _handling(handler: Callable[[int, object], None]) -> Iterator[None]:
+def _handling(handler: Callable[[int, object], None] | signal.Handlers) -> Iterator[None]:
     with ExitStack() as stack:
         for number in _SIGNALS:
             if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup

@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+from unbraid_app.cli.terminal import default_signals
+
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
@@ -41,4 +43,5 @@ def run(arguments: argparse.Namespace) -> int:
         raise UnbraidError(
             f"The window cannot start: {error}. `unbraid separate` works without it."
         ) from error
-    return run_window(arguments.file, example=arguments.example)
+    with default_signals():
+        return run_window(arguments.file, example=arguments.example)

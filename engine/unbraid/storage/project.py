@@ -49,7 +49,7 @@ class Project:
 
     @cached_property
     def inputs(self) -> str:
-        """A digest of all that a model is fitted to. Names, colours and hints are not part of it."""
+        """A digest of all that a model is fitted to, which leaves out names, colours and hints."""
         speakers = [
             (
                 s.id,
