@@ -83,6 +83,8 @@ class Batch:
     def jobs(self, on_progress: OnProgress = unwatched) -> list[Job]:
         """Return the work in order, or refuse all of it if its files cannot be written."""
         check_speakers(len(self.sources))
+        if not self.sources:
+            raise UnbraidError("Add a speaker first.")
         jobs = self._laid_out(self._files(on_progress))
         if len(jobs) > 1 and any(source.marks for source in self.sources):
             raise UnbraidError(f"Labels go with one mixture, not {len(jobs)}.")
