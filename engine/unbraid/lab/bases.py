@@ -63,7 +63,8 @@ def pitch(bases: Floats, frequencies: Floats) -> Floats:
 def use(bases: Floats, activations: Floats) -> Floats:
     """Each basis's share of all the magnitude that the bases explain."""
     amounts: Floats = bases.sum(axis=0) * activations.sum(axis=1)
-    return amounts / (amounts.sum() + _TINY)
+    amounts /= amounts.sum() + _TINY
+    return amounts
 
 
 def ordered(bases: Floats, activations: Floats, frequencies: Floats, by: Order) -> Indices:

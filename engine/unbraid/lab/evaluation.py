@@ -16,7 +16,7 @@ from unbraid.limits import check_speakers
 from unbraid.progress import OnProgress, portion, unwatched
 
 Match = Literal["auto", "order", "name", "best"]
-"""`auto` is by name if the tracks and true sources have the same names, and else by order."""
+"""`auto` pairs those that have the same name, and the rest in order."""
 
 SLACK_SECONDS = 0.25
 """Separators and codecs pad or trim a track's end by up to about this much."""
@@ -72,7 +72,7 @@ def evaluate(
             [si_sdr(signals[track], signals[truth], on_progress=early) for track in tracks]
             for truth in truths
         ]
-        chosen = [tracks[index] for index in linear_sum_assignment(table, maximize=True)[1]]
+        chosen = [tracks[int(index)] for index in linear_sum_assignment(table, maximize=True)[1]]
     else:
         chosen = list(tracks) if match == "order" else _by_name(tracks, truths, match == "auto")
     true = [signals[truth] for truth in truths]
@@ -85,12 +85,10 @@ def _by_name(tracks: Sequence[Sound], truths: Sequence[Sound], or_order: bool) -
     def stem(sound: Sound) -> str:
         return PurePath(sound.name).stem.casefold()
 
-    chosen = []
-    for truth in truths:
-        namesakes = [track for track in tracks if stem(track) == stem(truth)]
-        if len(namesakes) != 1 or namesakes[0] in chosen:
-            if or_order and len(tracks) == len(truths):
-                return list(tracks)
+    names, wanted = [stem(track) for track in tracks], [stem(truth) for truth in truths]
+    paired = {name for name in wanted if names.count(name) == wanted.count(name) == 1}
+    for truth, name in zip(truths, wanted, strict=True):
+        if name not in paired and not (or_order and len(tracks) == len(truths)):
             raise UnbraidError(f"{truth.name} needs exactly one track of the same name.")
-        chosen += namesakes
-    return chosen
+    rest = (track for track, name in zip(tracks, names, strict=True) if name not in paired)
+    return [tracks[names.index(name)] if name in paired else next(rest) for name in wanted]

@@ -16,6 +16,8 @@ from unbraid.separation.voices import Source
 RATE = 2000
 """Every codec keeps the waveform below 1 kHz, where speech has most of its power."""
 PROBE_SECONDS, MOST_PROBES = 1.0, 48
+LEAST_SECONDS = 0.4
+"""A shorter sound matches too much by chance."""
 SAME = 0.9
 """The correlation above which two stretches are one recording."""
 
@@ -66,7 +68,7 @@ def _low_band(sound: Sound, on_progress: OnProgress) -> Floats:
 def _share_audio(one: Floats, other: Floats, check: Callable[[], None]) -> bool:
     """Slide the louder seconds of the shorter signal along the longer."""
     short, long = sorted((one, other), key=len)
-    if not short.any():
+    if len(short) < LEAST_SECONDS * RATE or not short.any():
         return False
     size = min(round(PROBE_SECONDS * RATE), len(short))
     probes = np.lib.stride_tricks.sliding_window_view(short, size)[:: max(size // 2, 1)]
