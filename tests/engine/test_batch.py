@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 import synthetic
-from synthetic import QUICK, RATE, saved
+from synthetic import QUICK, saved
 from unbraid import Cancelled, Separation, Source, Span, UnbraidError, fit_model
 from unbraid.audio.export import Format
 from unbraid.audio.labels import Label

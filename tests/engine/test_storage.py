@@ -352,3 +352,8 @@ def test_any_change_to_the_manifest_or_a_header_is_survived(tmp_path_factory, or
             members[name][data.draw(st.integers(0, 80))] = data.draw(st.integers(0, 255))
 
     assert opens_or_is_refused(repacked(original, tmp_path_factory.getbasetemp(), change))
+
+
+def test_an_unknown_method_is_refused(tmp_path):
+    with pytest.raises(UnbraidError, match="unknown method"):
+        open_whole(repacked(PROJECT, tmp_path, lambda manifest, _: manifest.update(method="x")))

@@ -11,7 +11,7 @@ from unbraid.limits import MOST_SPEAKERS
 from unbraid.nmf.problem import Layers
 from unbraid.separation.hints import Box, Hint
 from unbraid.separation.model import Model, Strand
-from unbraid.separation.settings import MOST_LAYERS, RANGES, Settings
+from unbraid.separation.settings import METHODS, MOST_LAYERS, RANGES, Settings
 from unbraid.storage.archive import Damaged, Reader, Record, StoredSamples, Writer
 from unbraid.storage.locating import Reference
 from unbraid.storage.project import Result
@@ -133,6 +133,8 @@ class ProjectRecord(Record):
             raise Damaged("it uses a sound that it does not list")
         if self.results and self.mixture is None:
             raise Damaged("it has results but no mixture")
+        if not {self.method, *(result.method for result in self.results)} <= METHODS.keys():
+            raise Damaged("it names an unknown method")
         _check_distinct("speakers", [speaker.id for speaker in self.speakers])
         _check_distinct("results", [result.id for result in self.results])
         return self
