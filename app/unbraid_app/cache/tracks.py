@@ -1,0 +1,121 @@
+"""One result's tracks, as far as they have been rendered. Spans here count samples."""
+
+import threading
+from collections.abc import Generator
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbraid.arrays import Floats
+from unbraid.audio.sound import Span
+from unbraid.audio.spans import merge, subtract
+from unbraid.progress import OnProgress, unwatched
+from unbraid.scratch import DiskArray
+from unbraid.separation.activity import ActivityMeter
+from unbraid.separation.hints import Hint
+from unbraid.separation.rendering import Separation
+from unbraid_app.cache.picture import Picture
+
+PIECE_SAMPLES = 1 << 17
+
+
+class Tracks:
+    """When the recipe changes, the old audio and picture stay until they are replaced."""
+
+    def __init__(self, recipe: Separation) -> None:
+        self.recipe, self.ids = recipe, recipe.model.ids
+        mixture, sources = recipe.mixture, len(self.ids)
+        self.picture = Picture(mixture.rate, sources)
+        self.meter = ActivityMeter(mixture, sources)
+        self.missing: tuple[Span, ...] = (Span(0, mixture.length),)
+        """What does not yet follow the recipe."""
+        self.urgent: tuple[Span, ...] = ()
+        """Where hints last changed."""
+        self._written: tuple[Span, ...] = ()
+        self._samples = DiskArray(sources, mixture.channels)
+        self._lock = threading.Lock()
+
+    @property
+    def floats(self) -> int:
+        """The size of the whole on disk."""
+        return len(self.ids) * self.recipe.mixture.length * self.recipe.mixture.channels
+
+    @property
+    def fraction(self) -> float:
+        return 1 - sum(gap.seconds for gap in self.missing) / max(self.recipe.mixture.length, 1)
+
+    def follow(self, recipe: Separation) -> None:
+        """Take a recipe with the same model, and note what its hints or strength put out of date."""
+        old = self.recipe
+        if recipe.strength != old.strength:
+            changed, outdated = [], [Span(0, recipe.mixture.length)]
+        elif changed := [hint.span for hint in _differing(old.hints, recipe.hints)]:
+            outdated = [Span(*recipe.reach(span)) for span in changed]
+        else:
+            return
+        with self._lock:
+            self.recipe, self.missing = recipe, merge([*self.missing, *outdated])
+            self.urgent = merge(Span(*recipe.mixture.bounds(span)) for span in changed)
+
+    def store(self, recipe: Separation, start: int, piece: Floats) -> None:
+        """Keep a (source, sample, channel) piece that `recipe` rendered."""
+        span, margin = Span(start, start + piece.shape[1]), self.picture.margin
+        self._samples.write(start, piece.swapaxes(0, 1))
+        self._written = merge([*self._written, span])
+        self.meter.add(start, piece)
+        self.picture.draw(start - margin, self.read(start - margin, int(span.stop) + margin))
+        with self._lock:
+            if recipe is self.recipe:
+                self.missing = subtract(self.missing, [span])
+
+    def can_play(self, start: int, stop: int) -> bool:
+        stop = min(stop, self.recipe.mixture.length)
+        return start >= stop or any(s.start <= start and stop <= s.stop for s in self._written)
+
+    def read(self, start: int, stop: int) -> Floats:
+        """Return (source, sample, channel), silent where nothing has been rendered."""
+        rows = self._samples.read(max(start, 0), stop)
+        return (np.pad(rows, [(-start, 0), (0, 0), (0, 0)]) if start < 0 else rows).swapaxes(0, 1)
+
+    def reusing(self) -> Separation:
+        """Return the recipe as it is now, made to read what is finished instead of rendering it."""
+        recipe = self.recipe
+        return _Reusing(recipe.mixture, recipe.model, recipe.hints, recipe.strength, (self, recipe))
+
+    def finished(self, recipe: Separation, start: int, stop: int) -> Floats | None:
+        """Return a piece if the cache holds just what `recipe` would render there."""
+        piece = self.read(start, stop) if self._holds(recipe, start, stop) else None
+        return piece if self._holds(recipe, start, stop) else None  # it may change meanwhile
+
+    def _holds(self, recipe: Separation, start: int, stop: int) -> bool:
+        with self._lock:
+            gaps = (gap.start < stop and start < gap.stop for gap in self.missing)
+            return recipe is self.recipe and not any(gaps)
+
+
+@dataclass(frozen=True, eq=False)
+class _Reusing(Separation):
+    cache: tuple[Tracks, Separation] | None = None
+
+    def stream(
+        self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
+    ) -> Generator[Floats, None, None]:
+        stop = self.mixture.length if stop is None else min(stop, self.mixture.length)
+        while self.cache and start < stop:
+            tracks, recipe = self.cache
+            piece = tracks.finished(recipe, start, min(start + PIECE_SAMPLES, stop))
+            if piece is None:
+                break
+            start += piece.shape[1]
+            yield piece
+        yield from super().stream(start, stop, on_progress)
+
+
+def _differing(old: tuple[Hint, ...], new: tuple[Hint, ...]) -> list[Hint]:
+    """Return the hints between the two lists' common start and end. Order matters to hints."""
+    head, tail, most = 0, 0, min(len(old), len(new))
+    while head < most and old[head] == new[head]:
+        head += 1
+    while tail < most - head and old[-1 - tail] == new[-1 - tail]:
+        tail += 1
+    return [*old[head : len(old) - tail], *new[head : len(new) - tail]]

@@ -1,0 +1,1 @@
+"""Writing tracks from the window."""

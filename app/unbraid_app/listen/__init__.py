@@ -1,0 +1,1 @@
+"""The Listen tab: the mixture and its tracks on one time axis."""

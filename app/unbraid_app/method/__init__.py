@@ -1,0 +1,1 @@
+"""Choosing a method and its settings, and running it."""

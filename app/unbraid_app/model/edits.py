@@ -1,0 +1,61 @@
+"""Changes to a project, as pure functions. `Document.edit` makes one undoable."""
+
+import itertools
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from unbraid.audio.sound import Sound
+from unbraid.files import distinct_names
+from unbraid.limits import check_speakers
+from unbraid.separation.model import Model
+from unbraid.separation.settings import METHOD_TITLES, METHODS
+from unbraid.storage.project import Project, Result, Speaker
+
+
+def with_mixture(project: Project, mixture: Sound) -> Project:
+    """Keep the speakers, and drop all that belonged to the old mixture."""
+    speakers = tuple(replace(speaker, marks=()) for speaker in project.speakers)
+    return replace(project, mixture=mixture, speakers=speakers, hints=(), results=(), truths={})
+
+
+def with_new_speaker(project: Project, name: str = "", sounds: Sequence[Sound] = ()) -> Project:
+    """Add a speaker at the end, with a name and a colour that no other has."""
+    check_speakers(len(project.speakers) + 1)
+    colours = {speaker.colour for speaker in project.speakers}
+    colour = next(place for place in itertools.count() if place not in colours)
+    names = [speaker.name for speaker in project.speakers]
+    name = distinct_names([*names, name or f"Speaker {colour + 1}"])[-1]
+    speaker = Speaker(name, tuple(sounds), id=uuid.uuid4().hex, colour=colour)
+    return replace(project, speakers=(*project.speakers, speaker))
+
+
+def with_speaker_changed(project: Project, id_: str, **changes: Any) -> Project:
+    speakers = (replace(each, **changes) if each.id == id_ else each for each in project.speakers)
+    return replace(project, speakers=tuple(speakers))
+
+
+def without_speaker(project: Project, id_: str) -> Project:
+    return replace(
+        project,
+        speakers=tuple(speaker for speaker in project.speakers if speaker.id != id_),
+        hints=tuple(hint for hint in project.hints if hint.source != id_),
+        truths={key: sound for key, sound in project.truths.items() if key != id_},
+    )
+
+
+def with_method(project: Project, method: str) -> Project:
+    return replace(project, method=method, settings=METHODS[method])
+
+
+def with_new_result(project: Project, model: Model, method: str, inputs: str) -> Project:
+    """Add a result at the end. `inputs` is `Project.inputs` as it was when fitting began."""
+    title = METHOD_TITLES[method] + ("" if model.settings == METHODS[method] else ", custom")
+    title = distinct_names([*(result.title for result in project.results), title])[-1]
+    result = Result(uuid.uuid4().hex, title, method, model, inputs)
+    return replace(project, results=(*project.results, result))
+
+
+def without_result(project: Project, id_: str) -> Project:
+    return replace(project, results=tuple(each for each in project.results if each.id != id_))

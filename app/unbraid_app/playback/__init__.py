@@ -1,0 +1,1 @@
+"""Getting sound to the audio device."""

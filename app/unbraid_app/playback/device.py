@@ -1,0 +1,75 @@
+"""The sound device. These calls block, so they belong on a worker."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import soxr
+
+from unbraid.arrays import Floats
+from unbraid.errors import UnbraidError
+from unbraid_app.playback.feed import BLOCK_SECONDS, Feed
+
+DEVICE_BLOCK, LATENCY_SECONDS = 2048, 0.12
+TRAILING_SECONDS = 0.15
+"""PulseAudio drops the end of a stream, so the end is silence."""
+
+
+@contextmanager
+def portaudio(failure: str) -> Iterator[Any]:
+    """Lend the sounddevice module, and turn its errors into `failure`, a line for the user."""
+    try:
+        import sounddevice  # the import itself fails without PortAudio
+    except OSError as error:
+        raise UnbraidError(
+            "There is no sound, because the PortAudio library is not installed "
+            "(libportaudio2 on Debian and Ubuntu). Everything else works."
+        ) from error
+    try:
+        yield sounddevice
+    except sounddevice.PortAudioError as error:
+        raise UnbraidError(f"{failure} ({error.args[0]}).") from error
+
+
+def device_names(kind: str = "output") -> dict[str, int]:
+    """Return the index of each "output" or "input" device, by a name that is stable across runs."""
+    with portaudio("The sound devices cannot be listed") as sounddevice:
+        hosts = sounddevice.query_hostapis()
+        return {
+            f"{device['name']} ({hosts[device['hostapi']]['name']})": device["index"]
+            for device in sounddevice.query_devices()
+            if device[f"max_{kind}_channels"]
+        }
+
+
+def play(feed: Feed, device: int | None) -> None:
+    """Play `feed` to its end, at the device's own rate."""
+    with portaudio("There is no sound, because the output device cannot be opened") as sounddevice:
+        about = sounddevice.query_devices(device, "output")
+        rate, channels = about["default_samplerate"], min(about["max_output_channels"], 2)
+        stream = sounddevice.OutputStream(
+            rate, DEVICE_BLOCK, device, channels, "float32", LATENCY_SECONDS
+        )
+    resampler = soxr.ResampleStream(feed.rate, rate, channels) if rate != feed.rate else None
+
+    def write(block: Floats, last: bool = False) -> None:
+        block = _folded(block, channels)
+        stream.write(np.clip(resampler.resample_chunk(block, last) if resampler else block, -1, 1))
+
+    with portaudio("The sound stopped: the output device is gone"), stream:
+        in_flight = deque([feed.position], round(stream.latency / BLOCK_SECONDS) + 1)
+        while (block := feed.next_block()) is not None:
+            write(block)
+            in_flight.append(feed.position)
+            feed.heard = in_flight[0]
+        write(feed.last_block())
+        write(np.zeros((round(TRAILING_SECONDS * feed.rate), channels), np.float32), last=True)
+
+
+def _folded(block: Floats, channels: int) -> Floats:
+    """Fit any number of channels to one or two: odd ones go left, and even ones right."""
+    if block.shape[1] < channels:
+        return np.repeat(block, channels, axis=1)
+    return np.stack([block[:, side::channels].mean(axis=1) for side in range(channels)], axis=1)

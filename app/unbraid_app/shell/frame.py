@@ -1,0 +1,64 @@
+"""The bare window: the places that parts put their widgets in."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QToolBar
+
+from unbraid_app.shell.pickers import dropped_paths
+from unbraid_app.shell.widgets import STRETCH, column, holding, row
+from unbraid_resources import ICON
+
+
+class Frame(QMainWindow):
+    dropped = Signal(list)
+    """Paths that were dropped where no part took them."""
+    closing = Signal()
+    """The window is closing for good: stop all threads, and wait for them."""
+
+    def __init__(self, memory: QSettings) -> None:
+        super().__init__()
+        self._memory = memory
+        self.close_guards: list[Callable[[], bool]] = []
+        """Each may keep the window open by returning False."""
+        self.tools_left, self.tools_right = row(), row()
+        self.banners, self.side = column(spacing=0), column(margin=10, spacing=12)
+        self.tabs = QTabWidget(accessibleName="Views")
+
+        toolbar = QToolBar("Tools", movable=False)
+        toolbar.addWidget(holding(row(self.tools_left, STRETCH, self.tools_right)))
+        self.addToolBar(toolbar)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._splitter.addWidget(holding(self.side))
+        self._splitter.addWidget(self.tabs)
+        self._splitter.setStretchFactor(1, 1)
+        self._splitter.setSizes([260, 1000])
+        whole = column(self.banners, spacing=0)
+        whole.addWidget(self._splitter, 1)
+        self.setCentralWidget(holding(whole))
+
+        self.setWindowTitle("Unbraid")
+        self.setWindowIcon(QIcon(str(ICON)))
+        self.setAcceptDrops(True)
+        self.resize(1240, 660)
+        if isinstance(geometry := memory.value("window/geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        if isinstance(split := memory.value("window/split"), QByteArray):
+            self._splitter.restoreState(split)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.dropped.emit(dropped_paths(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(all(guard() for guard in self.close_guards))
+        if event.isAccepted():
+            self._memory.setValue("window/geometry", self.saveGeometry())
+            self._memory.setValue("window/split", self._splitter.saveState())
+            self.closing.emit()

@@ -1,0 +1,104 @@
+"""Small widgets and layouts. A `role` picks a look from the theme's style sheet."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+STRETCH = None
+"""In a row or a column, space that gives."""
+
+
+def plain_tip(text: str) -> str:
+    """Return a tooltip that shows `text` as it is. Qt would take `<b>` for markup."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def plain_title(text: str) -> str:
+    """Return `text` for a menu or a button, where a lone & would become a shortcut."""
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+class Elided(QLabel):
+    """One line of plain text that gives way when there is no room."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def button(action: QAction, role: str = "", *, text: bool = True) -> QToolButton:
+    """Return a button that follows `action`: its state, and why it is disabled."""
+    made, style = QToolButton(), Qt.ToolButtonStyle
+    made.setDefaultAction(action)
+    made.setProperty("role", role)
+    made.setAccessibleName(action.text())
+    made.setIconSize(QSize(18, 18))
+    if text:
+        bare = action.icon().isNull()
+        made.setToolButtonStyle(
+            style.ToolButtonTextOnly if bare else style.ToolButtonTextBesideIcon
+        )
+    return made
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    """Return a box of plain text, which deletes itself. Show it with `open`."""
+    box = QMessageBox(icon, "Unbraid", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def _box(
+    direction: QBoxLayout.Direction,
+    items: tuple[QWidget | QLayout | None, ...],
+    margin: int,
+    spacing: int,
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item, 1 if isinstance(item, Elided) else 0)
+    return box
