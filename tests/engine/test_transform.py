@@ -7,7 +7,12 @@ from scipy.signal import stft
 from unbraid import Clip, Transform, spectrogram
 
 RATES = [4000, 8000, 11025, 16000, 22050, 44100, 48000, 47999, 96000]
-TRANSFORMS = [Transform(), Transform(640, 160, 1024), Transform(128, 64, 128), Transform(999, 333, 1001)]
+TRANSFORMS = [
+    Transform(),
+    Transform(640, 160, 1024),
+    Transform(128, 64, 128),
+    Transform(999, 333, 1001),
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=80)

@@ -148,12 +148,19 @@ def fit_layers(
 
 
 def random_start(frames: Floats, size: int, rng: np.random.Generator) -> Factors:
-    """Draw W and H at random, on the scale of each frequency and of each frame."""
-    spectrum, loudness = frames.mean(axis=0), frames.mean(axis=1)
-    bases = (0.1 + rng.random((len(spectrum), size), np.float32)) * spectrum[:, None]
+    """Draw H at random, and each basis as a random frame with a little noise.
+
+    Bases that begin as whole sounds stay more like their speaker than bases that begin as noise.
+    """
+    loudness = frames.mean(axis=1)
+    chances = loudness.astype(np.float64)
+    chosen = rng.choice(len(frames), size, p=chances / chances.sum())
+    spectrum = frames.mean(axis=0) / loudness.mean()
+    noise = rng.uniform(0.02, 0.2, (len(spectrum), size)).astype(np.float32) * spectrum[:, None]
+    bases = frames[chosen].T / loudness[chosen] + noise
     activations = (0.1 + rng.random((len(frames), size), np.float32)) * loudness[:, None]
-    activations /= np.float32(0.36 * size * spectrum.mean())
-    return Factors(((np.maximum(bases, FLOOR),),), (np.maximum(activations, FLOOR),))
+    activations /= np.float32(0.66 * size)
+    return Factors(((bases.clip(FLOOR, np.inf),),), (activations.clip(FLOOR, np.inf),))
 
 
 def with_unit_bases(layers: Layers, activations: Floats) -> tuple[Layers, Floats]:

@@ -90,7 +90,9 @@ class Separation:
         spectra = grid.forward(self.mixture, seen)
         bins = np.arange(max(grid.bins, grid.transform.bins), dtype=np.float32)
         hertz = bins * np.float32(grid.rate / grid.points)
-        allowed = allowed_cells(self._all_hints, self.model.ids, grid.transform.times(seen), hertz)
+        # Frames that hang over either end go with the sound's first or last sample.
+        times = grid.transform.times(seen).clip(0, (self.mixture.length - 1) / grid.rate)
+        allowed = allowed_cells(self._all_hints, self.model.ids, times, hertz)
         found = masks(self.model, Block(spectra, grid, seen, allowed), self.strength, check)
         inner = slice(own.start - seen.start, own.stop - seen.start)
         tracks = []

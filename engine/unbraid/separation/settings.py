@@ -38,8 +38,9 @@ class Settings:
     """p in g(x) = xᵖ between the layers. 1 is the linear model."""
     adaptation: float = 0.0
     """λ, the mixture's weight in the transductive fit. 0 holds the bases still."""
-    iterations: int = 100
-    """The most for each stage of learning."""
+    iterations: int = 25
+    """The most for each stage of learning. Bases that are learned for long become parts of any
+    speech, and separate worse."""
     fit_iterations: int = 25
     """Steps that fit each frame of the mixture."""
     tolerance: float = 1e-4
@@ -114,7 +115,14 @@ METHODS: dict[str, Settings] = {
     ),
     "nmf": Settings(),
     "lnmf": Settings(layers=(180, 30)),
-    "tnmf": Settings(divergence="euclidean", layers=(120,), adaptation=0.1, transform=Transform()),
+    "tnmf": Settings(
+        divergence="euclidean",
+        layers=(120,),
+        adaptation=0.1,
+        iterations=8,
+        fit_iterations=30,
+        transform=Transform(),
+    ),
 }
 METHOD_TITLES = {"best": "Best", "nmf": "NMF", "lnmf": "Layered NMF", "tnmf": "Transductive NMF"}
 DEFAULT_METHOD = "best"

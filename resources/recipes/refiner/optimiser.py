@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 import torch
 from torch import Tensor, nn
 
-MOMENTUM, DECAY = 0.92, 0.03
+MOMENTUM, DECAY = 0.92, 0.08
 EDGE_LAYERS = ("heads", "place", "comb")
 
 

@@ -18,7 +18,7 @@ from unbraid.parallel import default_workers
 
 BATCHES, EXAMPLES = 4, 2
 """A step sums this many batches, each of one scene, on a thread of its own."""
-PEAK_RATE, WARM_UP, DECAY_SHARE = 4e-3, 30, 0.6
+PEAK_RATE, WARM_UP, DECAY_SHARE = 3.5e-3, 50, 0.7
 CHECKPOINT_EVERY, JUDGE_EVERY = 100, 500
 AVERAGING = 0.99
 JUDGED_SCENES = (Scene(2), Scene(3), Scene(1, stranger=True), Scene(1, sound=True))
