@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbraid.arrays import Complexes, Floats, Indices
 from unbraid.audio.sound import Sound
@@ -39,7 +40,7 @@ class Transform:
     def hop_seconds(self) -> float:
         return self.hop / ANALYSIS_RATE
 
-    def times(self, frames: range) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
+    def times(self, frames: range) -> NDArray[np.float64]:
         """The middle of each frame in seconds. Frame 0 ends one hop into the sound."""
         ends = np.arange(frames.start + 1, frames.stop + 1, dtype=np.float64) * self.hop
         return (ends - self.window / 2) / ANALYSIS_RATE

@@ -45,11 +45,12 @@ class Bases:
 
     @cached_property
     def totals(self) -> Floats:
-        return self.rows.sum(axis=1)
+        return self.rows @ np.ones(self.rows.shape[1], np.float32)
 
     @cached_property
     def lengths(self) -> Floats:
-        return np.sqrt(np.vecdot(self.rows, self.rows))
+        squares: Floats = np.vecdot(self.rows, self.rows)
+        return np.sqrt(squares)
 
     @cached_property
     def gram(self) -> Floats:
@@ -158,7 +159,7 @@ class ItakuraSaito(Misfit):
     def of_estimate(frames: Floats, estimate: Floats) -> tuple[float, Gradient]:
         ratio = frames / estimate
         cost = float((ratio - np.log(ratio) - 1).sum(dtype=np.float64))
-        return cost, Gradient(ratio / estimate, 1 / estimate)
+        return cost, Gradient(ratio / estimate, np.reciprocal(estimate))
 
     def __init__(self, frames: Floats, activations: Floats, bases: Bases) -> None:
         super().__init__(frames, activations, bases)
@@ -177,7 +178,7 @@ class ItakuraSaito(Misfit):
         excess = np.log(self._ratio, out=self._cells.negative)
         np.subtract(self._ratio, excess, out=excess)
         rows = excess @ np.ones(excess.shape[1], np.float32)
-        return float(rows.sum(dtype=np.float64)) - excess.size
+        return float(rows.sum(dtype=np.float64) - excess.size)
 
 
 DIVERGENCES: dict[DivergenceName, type[Misfit]] = {

@@ -22,7 +22,8 @@ def even_start(frames: Floats, dictionaries: Sequence[Layers], rules: Rules) -> 
         full = reconstruct(layers, ones, rules.exponent).sum() * len(dictionaries)
         gain = (frames.sum(axis=1) / full) ** np.float32(rules.exponent ** -len(layers))
         shares.append(np.outer(gain, ones))
-    return np.maximum(np.concatenate(shares, axis=1), FLOOR)
+    activations: Floats = np.maximum(np.concatenate(shares, axis=1), FLOOR)
+    return activations
 
 
 def fit_activations(

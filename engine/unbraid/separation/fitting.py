@@ -15,7 +15,12 @@ from unbraid.separation.band import channel_filter, highest_bin
 from unbraid.separation.learning import Learner, solo_marks
 from unbraid.separation.model import OTHER_ID, OTHER_NAME, Model, Strand
 from unbraid.separation.relearning import needs_more_speech, with_found_speech
-from unbraid.separation.sampling import at_unit_level, frame_powers, sample_frames
+from unbraid.separation.sampling import (
+    at_unit_level,
+    frame_powers,
+    long_term_spectrum,
+    sample_frames,
+)
 from unbraid.separation.settings import DEFAULT_METHOD, METHODS, Settings
 from unbraid.separation.stranger import free_bases, has_stock_bases, stock_bases
 from unbraid.separation.voices import Source, Voice
@@ -82,7 +87,7 @@ def _fitted(
     frames = np.ones((1, bins), np.float32) if silent else frames
     band = min(highest_bin(frames), *(voice.bins for voice in voices))
     frames[:, band:] = 0
-    spectrum = np.sqrt(np.square(frames).mean(axis=0))
+    spectrum = long_term_spectrum(frames)
     channel = channel_filter(spectrum, [strand.profile for strand in strands], band)
 
     stock = [stock_bases(settings)] if other and has_stock_bases(settings) else []

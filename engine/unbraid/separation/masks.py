@@ -75,7 +75,8 @@ def masks(
 
 def ratio_masks(parts: Floats) -> Floats:
     """Each source's part of the sum (layered paper, equation 9; transductive, equation 6)."""
-    return parts / parts.sum(axis=0)
+    total: Floats = parts.sum(axis=0)
+    return parts / total
 
 
 def _talking(

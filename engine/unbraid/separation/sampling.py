@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Sound
@@ -36,10 +37,9 @@ def sample_frames(
     return [np.concatenate(own) for own in read]
 
 
-def frame_powers(frames: Floats) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
-    powers: np.ndarray[tuple[int], np.dtype[np.float64]]
-    powers = np.einsum("tf,tf->t", frames, frames, dtype=np.float64) / frames.shape[1]
-    return powers
+def frame_powers(frames: Floats) -> NDArray[np.float64]:
+    powers: NDArray[np.float64] = np.einsum("tf,tf->t", frames, frames, dtype=np.float64)
+    return powers / frames.shape[1]
 
 
 def at_unit_level(frames: Floats) -> Floats:
@@ -48,4 +48,11 @@ def at_unit_level(frames: Floats) -> Floats:
     sounding = powers > 1e-7 * powers.max(initial=0)
     if not sounding.any():
         return frames[:0]
-    return frames[sounding] / np.float32(np.sqrt(powers[sounding].mean()))
+    scaled: Floats = frames[sounding] / np.float32(np.sqrt(powers[sounding].mean()))
+    return scaled
+
+
+def long_term_spectrum(frames: Floats) -> Floats:
+    """The root mean square of each frequency."""
+    powers: Floats = np.square(frames).mean(axis=0)
+    return np.sqrt(powers)

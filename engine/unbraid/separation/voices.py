@@ -11,7 +11,7 @@ from unbraid.errors import UnbraidError
 from unbraid.nmf.layered import Fit, fit_layers
 from unbraid.progress import OnProgress, Progress, unwatched
 from unbraid.separation.band import highest_bin
-from unbraid.separation.sampling import at_unit_level, sample_frames
+from unbraid.separation.sampling import at_unit_level, long_term_spectrum, sample_frames
 from unbraid.separation.settings import Settings
 
 LEAST_SECONDS = 0.5
@@ -49,7 +49,7 @@ class Voice:
     @property
     def profile(self) -> Floats:
         """The root mean square of each frequency."""
-        return np.sqrt(np.square(self.spectrogram).mean(axis=1))
+        return long_term_spectrum(self.spectrogram.T)
 
 
 def learn_voice(

@@ -33,16 +33,15 @@ def colouring(rng: np.random.Generator, decibels: float) -> Floats:
 def envelope(spectrum: Floats) -> Floats:
     """Return a spectrum's broad shape: its microphone more than its speaker's pitch."""
     shape = np.polynomial.Chebyshev.fit(MELS[8:], np.log(spectrum[8:] + 1e-3), 5)
-    return np.exp(shape(np.maximum(MELS, MELS[8]))).astype(np.float32)
+    return np.array(np.exp(shape(np.maximum(MELS, MELS[8]))), np.float32)
 
 
 def telephone(rng: np.random.Generator) -> Floats:
     """Return the gain of a line that ends below 4 kHz, and may begin near 300 Hz."""
     low, high = rng.choice([1.0, rng.uniform(150, 320)]), rng.uniform(3400, 3900)
     rise = (FREQUENCIES / low) ** 3
-    return (rise / np.hypot(1, rise) * np.clip((high + 100 - FREQUENCIES) / 200, 0, 1)).astype(
-        np.float32
-    )
+    fall = np.clip((high + 100 - FREQUENCIES) / 200, 0, 1)
+    return np.array(rise / np.hypot(1, rise) * fall, np.float32)
 
 
 def filtered(signal: Floats, gain: Floats) -> Floats:
@@ -61,7 +60,7 @@ def room_response(rng: np.random.Generator, measured: list[Floats]) -> Floats:
         time = np.arange(ANALYSIS_RATE // 2) / ANALYSIS_RATE
         decay = 10 ** (-3 * time / rng.uniform(0.15, 0.8))
         tail = filtered((rng.normal(size=len(time)) * decay).astype(np.float32), colouring(rng, 4))
-    tail = tail / np.linalg.norm(tail) * 10 ** (-rng.uniform(2, 14) / 20)
+    tail = tail * np.float32(10 ** (-rng.uniform(2, 14) / 20) / np.linalg.norm(tail))
     return np.concatenate([[1], np.zeros(rng.integers(40, 200)), tail]).astype(np.float32)
 
 

@@ -14,6 +14,7 @@ from unbraid.nmf.problem import Layers
 from unbraid.separation.band import channel_filter, highest_bin
 from unbraid.separation.cues import BINS, Cues, gather_cues, phase_steps
 from unbraid.separation.estimates import estimate, heard_frames, through_filter
+from unbraid.separation.sampling import at_unit_level, long_term_spectrum
 from unbraid.separation.settings import METHODS, REFINER_TRANSFORM
 
 GRID = REFINER_TRANSFORM.at(ANALYSIS_RATE)
@@ -112,13 +113,9 @@ class Stage:
             profile = actor.profile * gain
             layers = through_filter(actor.layers, gain)
             parts.append(
-                Part(level * effects.at_unit_power(heard), layers, _at_unit_level(profile))
+                Part(level * effects.at_unit_power(heard), layers, at_unit_level(profile[None])[0])
             )
         return parts
-
-
-def _at_unit_level(profile: Floats) -> Floats:
-    return profile / np.sqrt(np.square(profile).mean())
 
 
 def _turns(rng: np.random.Generator, sources: int) -> Floats:
@@ -146,7 +143,7 @@ def _described(
     band = highest_bin(np.abs(mixture))
     frames, _ = heard_frames(mixture[None], bins, band)
     profiles = np.stack([part.profile for part in parts])
-    gain = channel_filter(np.sqrt(np.square(frames).mean(axis=0)), list(profiles[:enrolled]), band)
+    gain = channel_filter(long_term_spectrum(frames), list(profiles[:enrolled]), band)
     rules = replace(
         METHODS["best"].fitting_rules,
         sparsity=rng.uniform(1.5, 4),
