@@ -164,9 +164,12 @@ def test_a_run_resumes_and_is_kept_apart_from_others(corpus, tmp_path, undrawn):
     assert redone.estimates[0].mean != whole.estimates[0].mean
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_cancelling_ends_the_workers_and_keeps_what_is_done(corpus, tmp_path):
     plan = plan_experiment("layered", corpus, TINY)
-    endless = plan_experiment("layered", corpus, replace(TINY, iterations=10_000, sizes=(150,)))
+    endless = plan_experiment(
+        "layered", corpus, replace(TINY, starts=3, iterations=10_000, sizes=(150,))
+    )
 
     def cancel(progress):
         if progress.fraction:

@@ -83,7 +83,9 @@ def run_experiment(
     size = max(min(workers or default_workers(), len(left)), 1)
     if left:
         with nullcontext(executor) if executor else local_pool(size) as pool:
-            outcomes |= _run_cells(left, len(outcomes), pool, journal, on_progress)
+            outcomes |= _run_cells(
+                left, len(outcomes), pool, journal, on_progress, shared=bool(executor)
+            )
 
     on_progress(Progress("Drawing the figures", 1))
     ordered = [outcomes[key] for key in keys]
@@ -101,6 +103,8 @@ def _run_cells(
     executor: Executor,
     journal: Journal,
     on_progress: OnProgress,
+    *,
+    shared: bool,
 ) -> dict[str, Outcome]:
     outcomes: dict[str, Outcome] = {}
     running: dict[Future[Outcome], str] = {}
@@ -121,7 +125,8 @@ def _run_cells(
             "A worker stopped, perhaps for lack of memory. Run again to go on from here."
         ) from error
     finally:
-        for future in running:
+        # Our own pool is ended whole, and in Python 3.11 it then trips over cancelled futures.
+        for future in running if shared else ():
             future.cancel()
     return outcomes
 
