@@ -61,9 +61,9 @@ class Picture:
             levels = magnitudes(grid.forward(_Piece(samples, start), frames), BINS)
             decibels = 20 * np.log10(np.maximum(levels, 1e-20))
             shades[:, index] = np.clip((decibels - FLOOR_DB) / SHADE_DB, 0, 255)
-            for side, extreme in enumerate((np.maximum, np.minimum)):
-                found = extreme.reduceat(samples[: edges[-1]], edges[:-1])
-                extents[:, index, side] = extreme.reduce(found, axis=1) * (1 - 2 * side)
+            flat, cuts = samples[: edges[-1]].ravel(), edges[:-1] * samples.shape[1]
+            extents[:, index, 0] = np.maximum.reduceat(flat, cuts)
+            extents[:, index, 1] = -np.minimum.reduceat(flat, cuts)
         self._store(first - 1, shades, extents)
         self.brightest = max(self.brightest, int(shades.max()))
         self.peak = max(self.peak, float(extents.max()))

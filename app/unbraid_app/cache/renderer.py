@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from unbraid.audio.sound import Span
 from unbraid.errors import Cancelled
 from unbraid.progress import OnProgress, Progress
+from unbraid.scratch import check_scratch_space
 from unbraid.separation.rendering import Separation
 from unbraid.storage.project import Result
 from unbraid_app.cache.tracks import Tracks
@@ -22,6 +23,7 @@ from unbraid_app.notices import Notices
 AHEAD_SECONDS = 30
 MOST_SPARE_RESULTS, MOST_SPARE_FLOATS = 3, 250_000_000
 """How much is kept of results that are in neither slot."""
+_FREE_FLOATS = 125_000_000  # rendering stops before it has filled the disk
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,7 @@ class Renderer(QObject):
         try:
             with closing(run.recipe.stream(run.start, run.stop, check)) as pieces:
                 for piece in pieces:
+                    check_scratch_space(min(run.tracks.floats, _FREE_FLOATS))
                     run.tracks.store(run.recipe, position, piece)
                     position += piece.shape[1]
                     self._stored += 1

@@ -45,7 +45,7 @@ class Tracks:
         return 1 - sum(gap.seconds for gap in self.missing) / max(self.recipe.mixture.length, 1)
 
     def follow(self, recipe: Separation) -> None:
-        """Take a recipe with the same model, and note what its hints or strength put out of date."""
+        """Take a recipe with the same model, and note what its hints or strength outdate."""
         old = self.recipe
         if recipe.strength != old.strength:
             changed, outdated = [], [Span(0, recipe.mixture.length)]

@@ -55,27 +55,29 @@ class ExportDialog(QDialog):
         self._services, self._separation = services, separation
         self._names = [services.document.name_of(strand) for strand in separation.model.strands]
 
-        self.as_tracks = QRadioButton("A file for each track", checked=True)
+        self.as_tracks = QRadioButton("A file for each track")
+        self.as_tracks.setChecked(True)
         self.as_mix = QRadioButton("One rebalanced mix, with the faders and mutes")
         self.tracks, choices = {}, QGridLayout()
         choices.setContentsMargins(22, 0, 0, 0)
         for place, (id_, name) in enumerate(zip(separation.model.ids, self._names, strict=True)):
-            self.tracks[id_] = box = QCheckBox(plain_title(name[:40]), checked=True)
+            self.tracks[id_] = box = QCheckBox(plain_title(name[:40]))
+            box.setChecked(True)
             box.setIcon(icon("dot", speaker_colour(services.document.speaker(id_)).name()))
             choices.addWidget(box, *divmod(place, 2))
         self._span = span = services.timeline.selection
         ends = f", {clock(span.start)} to {clock(span.stop)}" if span else " (nothing is selected)"
-        self.only_selection = QCheckBox(f"Only the selection{ends}", enabled=span is not None)
-        self.format = QComboBox(accessibleName="Format")
+        self.only_selection = QCheckBox(f"Only the selection{ends}")
+        self.only_selection.setEnabled(span is not None)
+        self.format = QComboBox()
         for format in Format:
             self.format.addItem(format.title, format.value)
         self.format.setCurrentIndex(max(self.format.findData(services.memory.value("format")), 0))
-        self.folder = QLineEdit(
-            str(services.pickers.last_folder("export")), accessibleName="Folder"
-        )
+        self.folder = QLineEdit(str(services.pickers.last_folder("export")))
+        self.folder.setAccessibleName("Folder")
         browse = QPushButton("Choose…", autoDefault=False)
         self._files, self.problem = label(role="muted", wrap=True), label(role="problem", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.ok = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
 
         form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)

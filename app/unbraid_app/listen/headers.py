@@ -38,7 +38,8 @@ class MixtureHeader(QWidget):
 
 class Fader(QSlider):
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal, pageStep=6)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setPageStep(6)
         self.setRange(*FADER_DB)
         self.setToolTip("The track's level. A double click gives 0 dB.")
 
@@ -51,9 +52,11 @@ class TrackHeader(QWidget):
         super().__init__()
         self._services, self._strand, mixer = services, strand, services.mixer
         self._dot, self._name, self._level = QLabel(), Elided(role="strong"), label(role="muted")
-        self.solo, self.mute = (QToolButton(text=text, checkable=True) for text in ("Solo", "Mute"))
+        self.solo, self.mute = QToolButton(), QToolButton()
         self.fader = Fader()
-        for chip in (self.solo, self.mute):
+        for chip, text in ((self.solo, "Solo"), (self.mute, "Mute")):
+            chip.setText(text)
+            chip.setCheckable(True)
             chip.setProperty("role", "chip")
         title = row(self._dot, self._name, label(str(number) if number < 10 else "", "muted"))
         switches = row(self.solo, self.mute, STRETCH, self._level, spacing=3)

@@ -93,7 +93,7 @@ class Strip(QWidget):
                 painter.restore()
             if selection := self.timeline.selection:
                 painter.setPen(QColor(130, 175, 255))
-                painter.setBrush(QColor(110, 160, 255, 60))
+                painter.setBrush(QColor(110, 160, 255, 42))
                 painter.drawRect(self.rect_of(selection).adjusted(0, -1, 0, 1))
             x = self.rect_of(Span(self.timeline.playhead, self.timeline.playhead)).left()
             for pen in (QPen(QColor(0, 0, 0, 140), 3), QPen(QColor("white"), 1)):

@@ -32,7 +32,8 @@ class ListenTab(QStackedWidget):
 
         self._stack = column(spacing=_GAP)
         self._stack.addWidget(_lane_row(MixtureHeader(services), self.mixture_lane), 1)
-        self._scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroller.setAccessibleName("Lanes")
         self._scroller.setWidget(holding(self._stack))

@@ -23,7 +23,9 @@ class TransportBar(QWidget):
         super().__init__()
         self._services, commands = services, services.commands
         self._time, self._note = label(role="strong"), Elided(role="muted")
-        self.strength = QSlider(Qt.Orientation.Horizontal, maximum=STRENGTH_STEPS, pageStep=2)
+        self.strength = QSlider(Qt.Orientation.Horizontal)
+        self.strength.setMaximum(STRENGTH_STEPS)
+        self.strength.setPageStep(2)
         self.strength.setAccessibleName("Strength, from natural to isolated")
         self.strength.setFixedWidth(100)
         self.extras = row()

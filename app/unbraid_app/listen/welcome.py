@@ -33,5 +33,7 @@ def _card(title: str, text: str) -> QFrame:
     card = QFrame()
     card.setProperty("role", "card")
     card.setFixedWidth(220)
-    card.setLayout(column(label(title, "strong"), label(text, "muted", wrap=True), margin=14))
+    layout = column(label(title, "strong"), label(text, "muted", wrap=True), margin=14)
+    layout.setAlignment(Qt.AlignmentFlag.AlignTop)
+    card.setLayout(layout)
     return card

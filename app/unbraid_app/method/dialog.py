@@ -27,12 +27,13 @@ class SettingsDialog(QDialog):
         self.setWindowTitle(f"Settings for {METHOD_TITLES[method]}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.editors: dict[str, Editor] = {}
-        grid = QGridLayout(horizontalSpacing=32, verticalSpacing=18)
+        grid = QGridLayout()
+        grid.setSpacing(24)
         for place, (title, members) in enumerate(GROUPS.items()):
             grid.addLayout(self._form(title, members), *divmod(place, 2))
         self.problem = label(role="problem", wrap=True)
         kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel | kinds.Reset)
+        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel | kinds.Reset, self)
         self.ok, self.reset = buttons.button(kinds.Ok), buttons.button(kinds.Reset)
         self.reset.setText(f"Reset to {METHOD_TITLES[method]}")
         self.reset.clicked.connect(lambda: self._fill(METHODS[method]))
@@ -48,7 +49,7 @@ class SettingsDialog(QDialog):
         super().accept()
 
     def _form(self, title: str, members: list[Field]) -> QFormLayout:
-        form = QFormLayout()
+        form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
         form.addRow(label(title, "heading"))
         for field in members:
             self.editors[field.name] = editor = field.make(field)

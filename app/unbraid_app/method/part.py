@@ -43,7 +43,8 @@ class MethodPart(QObject):
             tip="Learn the speakers' bases. It needs no mixture",
             why_not=separator.why_not_learn,
         )
-        self.chooser = QComboBox(accessibleName="Method")
+        self.chooser = QComboBox()
+        self.chooser.setAccessibleName("Method")
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         for method, title in METHOD_TITLES.items():
             self.chooser.addItem(title, method)

@@ -52,7 +52,9 @@ def with_method(project: Project, method: str) -> Project:
 def with_new_result(project: Project, model: Model, method: str, inputs: str) -> Project:
     """Add a result at the end. `inputs` is `Project.inputs` as it was when fitting began."""
     title = METHOD_TITLES[method] + ("" if model.settings == METHODS[method] else ", custom")
-    title = distinct_names([*(result.title for result in project.results), title])[-1]
+    taken = {result.title for result in project.results}
+    numbered = (f"{title} ({number})" for number in itertools.count(2))
+    title = next(each for each in itertools.chain([title], numbered) if each not in taken)
     result = Result(uuid.uuid4().hex, title, method, model, inputs)
     return replace(project, results=(*project.results, result))
 

@@ -71,7 +71,7 @@ class Commands(QObject):
         return action
 
     def menu(self, path: str, group: int = 50) -> QMenu:
-        """Return a menu. One such as "File/Recent" is made on first use, in `group` of its parent."""
+        """Return a menu. One like "File/Recent" is made on first use, in its parent's `group`."""
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
             self._menus[path] = self._new_menu(title)

@@ -24,7 +24,8 @@ class Frame(QMainWindow):
         """Each may keep the window open by returning False."""
         self.tools_left, self.tools_right = row(), row()
         self.banners, self.side = column(spacing=0), column(margin=10, spacing=12)
-        self.tabs = QTabWidget(accessibleName="Views")
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Views")
 
         toolbar = QToolBar("Tools", movable=False)
         toolbar.addWidget(holding(row(self.tools_left, STRETCH, self.tools_right)))

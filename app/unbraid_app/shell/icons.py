@@ -40,8 +40,13 @@ def icon(name: str, colour: str) -> QIcon:
         f'<svg viewBox="0 0 24 24"><path d="{path}" fill="{fill}" stroke="{colour}" '
         'stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"/></svg>'
     )
-    pixmap = QPixmap(_SIZE, _SIZE)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        QSvgRenderer(svg.encode()).render(painter)
-    return QIcon(pixmap)
+    made, modes = QIcon(), QIcon.Mode
+    # Left to itself, Qt would tint a picked speaker's dot, and barely dim a disabled icon.
+    for mode, opacity in ((modes.Normal, 1), (modes.Selected, 1), (modes.Disabled, 0.35)):
+        pixmap = QPixmap(_SIZE, _SIZE)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setOpacity(opacity)
+            QSvgRenderer(svg.encode()).render(painter)
+        made.addPixmap(pixmap, mode)
+    return made

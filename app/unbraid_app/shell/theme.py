@@ -86,6 +86,15 @@ QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; border-radius: 6px;
     background: {muted}; }}
 QSlider::handle:horizontal:focus, QSlider::handle:horizontal:hover {{ background: {accent}; }}
 QSlider::handle:horizontal:disabled {{ background: {line}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QLineEdit {{ background: {base}; border: 1px solid {line}; border-radius: 4px; padding: 3px; }}
+QLineEdit:focus {{ border-color: {accent}; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{
+    width: 12px; height: 12px; background: {base}; border: 1px solid {muted}; }}
+QCheckBox::indicator:unchecked {{ border-radius: 2px; }}
+QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+QCheckBox::indicator:unchecked:disabled {{ border-color: {line}; }}
+QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 QToolTip {{ background: {button}; color: {text}; border: 1px solid {line}; padding: 4px; }}
 """
 

@@ -91,7 +91,7 @@ def _box(
     margin: int,
     spacing: int,
 ) -> QBoxLayout:
-    box = QBoxLayout(direction)
+    box, across = QBoxLayout(direction), direction == QBoxLayout.Direction.LeftToRight
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
     for item in items:
@@ -100,5 +100,5 @@ def _box(
         elif isinstance(item, QLayout):
             box.addLayout(item)
         else:
-            box.addWidget(item, 1 if isinstance(item, Elided) else 0)
+            box.addWidget(item, int(across and isinstance(item, Elided)))
     return box

@@ -28,7 +28,9 @@ class SpeakerTree(QTreeWidget):
     """The id of the speaker under the pointer, or "", and the paths."""
 
     def __init__(self) -> None:
-        super().__init__(columnCount=2, headerHidden=True, indentation=14)
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setIndentation(14)
         self.setAccessibleName("Speakers")
         self.setAcceptDrops(True)
         self.setExpandsOnDoubleClick(False)
@@ -52,6 +54,8 @@ class SpeakerTree(QTreeWidget):
 
 
 class SpeakersPanel(QWidget):
+    _renamed = Signal(str, str)
+
     def __init__(self, services: Services) -> None:
         super().__init__()
         self._services, self._document = services, services.document
@@ -79,8 +83,6 @@ class SpeakersPanel(QWidget):
         services.document.changed.connect(self._follow)
         services.theme.changed.connect(self._rebuild)
         self._follow()
-
-    _renamed = Signal(str, str)
 
     @property
     def speaker(self) -> Speaker | None:

@@ -18,7 +18,9 @@ class ResultsPanel(QWidget):
     def __init__(self, services: Services) -> None:
         super().__init__()
         self._document, self._choice = services.document, services.choice
-        self.tree = QTreeWidget(columnCount=3, headerHidden=True, rootIsDecorated=False)
+        self.tree = QTreeWidget(columnCount=3)
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
         self.tree.setAccessibleName("Results")
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.tree.header().setStretchLastSection(False)

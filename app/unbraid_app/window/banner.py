@@ -16,13 +16,15 @@ class Banner(QFrame):
     """Notices gather until they are dismissed, or the user starts other work."""
 
     def __init__(self, services: Services) -> None:
-        super().__init__(visible=False)
+        super().__init__()
+        self.hide()
         self._jobs, self._was_busy = services.jobs, False
         self._notices: dict[str, Tone] = {}
         self._apologising = False
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        dismiss = QToolButton(text="Dismiss")
+        dismiss = QToolButton()
+        dismiss.setText("Dismiss")
         dismiss.clicked.connect(self.dismiss)
         layout = row(self.text, dismiss)
         layout.setContentsMargins(14, 4, 8, 4)

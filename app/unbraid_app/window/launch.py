@@ -18,7 +18,8 @@ _COLLECT_MILLISECONDS = 500
 
 
 def run_window(file: Path | None, *, example: bool) -> int:
-    application = QApplication(sys.argv[:1], applicationName="Unbraid")
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Unbraid")
     _log_to_file()
     services = assemble()
     sys.excepthook = lambda _, error, __: services.notices.failed(error)

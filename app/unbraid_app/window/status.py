@@ -48,7 +48,8 @@ class JobStatus(QWidget):
             why_not=lambda: None if jobs.busy else "Nothing is running.",
         )
         self.stage, self.curve, self._cost = Elided(), CostCurve(), label(role="muted")
-        self._bar = QProgressBar(maximum=_STEPS, textVisible=False, accessibleName="Progress")
+        self._bar = QProgressBar(maximum=_STEPS, textVisible=False)
+        self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(220)
         self._running = holding(row(self._cost, self.curve, self._bar, button(cancel), spacing=12))
         layout = row(self.stage, self._running)
