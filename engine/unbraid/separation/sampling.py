@@ -39,7 +39,8 @@ def sample_frames(
 
 def frame_powers(frames: Floats) -> NDArray[np.float64]:
     powers: NDArray[np.float64] = np.einsum("tf,tf->t", frames, frames, dtype=np.float64)
-    return powers / frames.shape[1]
+    powers /= frames.shape[1]
+    return powers
 
 
 def at_unit_level(frames: Floats) -> Floats:

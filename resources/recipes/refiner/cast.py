@@ -7,6 +7,7 @@ from scipy.signal import fftconvolve
 
 from refiner import effects
 from refiner.corpus import Corpus
+from refiner.sounds import background
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Clip
 from unbraid.audio.transform import ANALYSIS_RATE, spectrogram
@@ -73,7 +74,7 @@ def learn_background(corpus: Corpus) -> Floats:
     """Return bases for anyone and anything: the voice of a source that nobody enrolled."""
     rng, length = np.random.default_rng(0), 2 * ANALYSIS_RATE
     speech = [effects.excerpt(rng, signal, length) for signal in corpus.speakers.values()]
-    sounds = [effects.background(rng, corpus.sounds, length) for _ in range(150)]
+    sounds = [background(rng, corpus.sounds, length) for _ in range(150)]
     bases = []
     for clips, size in ((speech, BACKGROUND_SPEECH_BASES), (sounds, BACKGROUND_SOUND_BASES)):
         frames = [at_unit_level(spectrogram(Clip(c, ANALYSIS_RATE)).T)[::4] for c in clips]

@@ -1,4 +1,4 @@
-"""Ways to make many speakers, microphones, rooms and noises out of a few."""
+"""Ways to make many speakers, microphones and rooms out of a few."""
 
 import numpy as np
 import soxr
@@ -68,19 +68,3 @@ def excerpt(rng: np.random.Generator, signal: Floats, length: int) -> Floats:
     """Return a random stretch, wrapping round if the signal is short."""
     start = rng.integers(max(1, len(signal) - length))
     return np.resize(signal[start : start + length], length)
-
-
-def background(rng: np.random.Generator, sounds: list[Floats], length: int) -> Floats:
-    """Return noise or music, or two of them at once."""
-    total = np.zeros(length, np.float32)
-    for layer in range(rng.integers(1, 3)):
-        if rng.random() < 0.15:
-            tilt = (FREQUENCIES + 50) ** np.float32(-rng.uniform(0, 1))
-            sound = filtered(rng.standard_normal(length, np.float32), tilt)
-        else:
-            speed = float(np.exp(rng.uniform(-0.6, 0.4)))
-            stretch = excerpt(rng, sounds[rng.integers(len(sounds))], int(length * speed) + 64)
-            sound = resampled(stretch, speed)[:length]
-        gain = np.float32(rng.uniform(0.2, 1) if layer else 1)
-        total += gain * at_unit_power(filtered(sound, colouring(rng, 6)))
-    return at_unit_power(total)

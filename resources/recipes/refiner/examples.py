@@ -7,6 +7,7 @@ import numpy as np
 
 from refiner import effects
 from refiner.cast import Actor
+from refiner.sounds import background
 from unbraid.arrays import Complexes, Floats
 from unbraid.audio.sound import Clip
 from unbraid.audio.transform import ANALYSIS_RATE
@@ -36,11 +37,11 @@ class Scene:
 
 
 SCENES = {
-    Scene(2): 0.46,
-    Scene(3): 0.24,
+    Scene(2): 0.41,
+    Scene(3): 0.25,
     Scene(4): 0.01,
-    Scene(1, stranger=True): 0.14,
-    Scene(1, sound=True): 0.09,
+    Scene(1, stranger=True): 0.10,
+    Scene(1, sound=True): 0.17,
     Scene(2, stranger=True): 0.03,
     Scene(2, sound=True): 0.03,
 }
@@ -67,25 +68,21 @@ class Part:
 class Stage:
     """Draws examples from a cast."""
 
-    def __init__(self, cast: Sequence[Actor], sounds: list[Floats], background: Floats) -> None:
+    def __init__(self, cast: Sequence[Actor], sounds: list[Floats], stock: Floats) -> None:
         self._companies = [[a for a in cast if a.reverberant == wet] for wet in (False, True)]
-        self._sounds, self._background = sounds, background
+        self._sounds, self._stock = sounds, stock
 
     def example(self, rng: np.random.Generator, scene: Scene) -> Example:
         parts = self._speakers(rng, scene.enrolled + scene.stranger)
         if scene.sound:
-            level = np.float32(10 ** (rng.uniform(-12, 4) / 20))
-            parts.append(
-                replace(parts[0], signal=level * effects.background(rng, self._sounds, LENGTH))
-            )
+            level = np.float32(10 ** (rng.uniform(-10, 5) / 20))
+            parts.append(replace(parts[0], signal=level * background(rng, self._sounds, LENGTH)))
         if scene.has_other:
-            parts[-1] = Part(
-                parts[-1].signal, (self._background,), np.zeros_like(parts[-1].profile)
-            )
+            parts[-1] = Part(parts[-1].signal, (self._stock,), np.zeros_like(parts[-1].profile))
         signals = np.stack([part.signal for part in parts]) * _turns(rng, len(parts))
         hum = np.zeros(LENGTH, np.float32)
-        if rng.random() < 0.3:
-            hum += effects.background(rng, self._sounds, LENGTH) * 10 ** (-rng.uniform(15, 40) / 20)
+        if rng.random() < 0.25:
+            hum += background(rng, self._sounds, LENGTH) * 10 ** (-rng.uniform(15, 40) / 20)
         if scene.has_other:
             signals[-1], hum = signals[-1] + hum, 0 * hum
         spectra = GRID.forward(Clip(np.vstack([signals, hum]).T, ANALYSIS_RATE), FRAMES)
@@ -94,7 +91,7 @@ class Stage:
         return _described(rng, spectra.sum(axis=0), spectra[:-1], parts, scene.enrolled)
 
     def _speakers(self, rng: np.random.Generator, count: int) -> list[Part]:
-        company = self._companies[int(rng.random() < 0.18)]
+        company = self._companies[int(rng.random() < 0.22)]
         actors: dict[str, Actor] = {}
         while len(actors) < count:
             actor = company[rng.integers(len(company))]
