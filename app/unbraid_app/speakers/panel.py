@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
 from unbraid.audio.sound import Sound
 from unbraid.separation.learning import speech_of
@@ -21,6 +21,8 @@ from unbraid_app.wording import counted, duration
 _ID = Qt.ItemDataRole.UserRole
 MOST_LISTED = 500
 """Recordings shown for one speaker. A corpus may hold a hundred thousand."""
+CHOSEN_SPEAKER_GROUPS = range(20, 40)
+"""Commands in these groups of the Speakers menu act on `SpeakersPanel.speaker`."""
 
 
 class SpeakerTree(QTreeWidget):
@@ -34,7 +36,7 @@ class SpeakerTree(QTreeWidget):
         self.setAccessibleName("Speakers")
         self.setAcceptDrops(True)
         self.setExpandsOnDoubleClick(False)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -54,6 +56,8 @@ class SpeakerTree(QTreeWidget):
 
 
 class SpeakersPanel(QWidget):
+    chosen = Signal()
+    """`speaker` may be another one."""
     _renamed = Signal(str, str)
 
     def __init__(self, services: Services) -> None:
@@ -79,7 +83,9 @@ class SpeakersPanel(QWidget):
         self.tree.itemChanged.connect(self._note_name)
         self._renamed.connect(self._rename, Qt.ConnectionType.QueuedConnection)
         self.tree.itemDoubleClicked.connect(self._activate)
-        self.tree.currentItemChanged.connect(services.commands.refresh)
+        self.tree.customContextMenuRequested.connect(self._show_menu)
+        self.tree.currentItemChanged.connect(self.chosen)
+        self.chosen.connect(services.commands.refresh)
         services.document.changed.connect(self._follow)
         services.theme.changed.connect(self._rebuild)
         self._follow()
@@ -118,7 +124,7 @@ class SpeakersPanel(QWidget):
                 self._services.player.why_silent if self._sound() else "Pick a recording."
             ),
         )
-        rename = add(menu, "Rename", self._begin_renaming, "F2", group=20, why_not=why_not)
+        add(menu, "Rename", self._begin_renaming, "F2", group=20, why_not=why_not)
         remove = add(
             menu,
             "Remove",
@@ -138,10 +144,22 @@ class SpeakersPanel(QWidget):
             checked=self._has_other,
             why_not=self._why_other_is_fixed,
         )
-        self.tree.addActions([play, more, rename, remove])
+        self.tree.addAction(remove)
         self._services.frame.tools_left.addWidget(button(new))
         for action in (play, more, remove):
             self.header.addWidget(button(action, text=False))
+
+    def _show_menu(self, at: QPoint) -> None:
+        """Offer the Speakers menu: on a speaker, what acts on them comes first."""
+        actions, on_speaker = (
+            self._services.commands.menu("Speakers").actions(),
+            self.tree.itemAt(at),
+        )
+        own = [each for each in actions if each.property("group") in CHOSEN_SPEAKER_GROUPS]
+        menu = QMenu(self, toolTipsVisible=True)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([*(own if on_speaker else ()), *(a for a in actions if a not in own)])
+        menu.popup(self.tree.viewport().mapToGlobal(at))
 
     def _follow(self) -> None:
         project, previous = self._document.project, self._document.previous
