@@ -85,7 +85,7 @@ class Misfit(ABC):
         """Ask for this last: it may reuse the gradients' memory."""
 
 
-def _inner(left: Floats, right: Floats) -> float:
+def inner(left: Floats, right: Floats) -> float:
     """Σ left ⊙ right, with the rows' sums added up in double precision."""
     return float(np.vecdot(left, right).sum(dtype=np.float64))
 
@@ -99,7 +99,7 @@ class Euclidean(Misfit):
     @staticmethod
     def of_estimate(frames: Floats, estimate: Floats) -> tuple[float, Gradient]:
         error = frames - estimate
-        return _inner(error, error), Gradient(frames, estimate)
+        return inner(error, error), Gradient(frames, estimate)
 
     @cached_property
     def _by_bases(self) -> Gradient:
@@ -114,8 +114,8 @@ class Euclidean(Misfit):
 
     def cost(self) -> float:
         negative, positive = self._by_bases
-        unexplained = _inner(self.bases.rows, positive - 2 * negative)
-        return max(_inner(self.frames, self.frames) + unexplained, 0.0)
+        unexplained = inner(self.bases.rows, positive - 2 * negative)
+        return max(inner(self.frames, self.frames) + unexplained, 0.0)
 
 
 class KullbackLeibler(Misfit):
@@ -126,7 +126,7 @@ class KullbackLeibler(Misfit):
     @staticmethod
     def of_estimate(frames: Floats, estimate: Floats) -> tuple[float, Gradient]:
         ratio = frames / estimate
-        cost = _inner(frames, np.log(ratio)) + float((estimate - frames).sum(dtype=np.float64))
+        cost = inner(frames, np.log(ratio)) + float((estimate - frames).sum(dtype=np.float64))
         return cost, Gradient(ratio, np.ones_like(ratio))
 
     def __init__(self, frames: Floats, activations: Floats, bases: Bases) -> None:
@@ -147,7 +147,7 @@ class KullbackLeibler(Misfit):
     def cost(self) -> float:
         logarithm = np.log(self._ratio, out=self._ratio)
         logarithm -= 1
-        return _inner(self.frames, logarithm) + _inner(self._use, self.bases.totals)
+        return inner(self.frames, logarithm) + inner(self._use, self.bases.totals)
 
 
 class ItakuraSaito(Misfit):

@@ -12,6 +12,8 @@ from unbraid.nmf.problem import Layers, Rules, places, product
 class LinearModel:
     """Some dictionaries side by side. Frames meet only their layers' product."""
 
+    block_frames = 320  # a block and its estimate fit a core's cache
+
     def __init__(self, dictionaries: Sequence[Layers], rules: Rules) -> None:
         self._misfit, self._sparsity = DIVERGENCES[rules.divergence], rules.sparsity
         self._bases = Bases(np.concatenate([product(layers).T for layers in dictionaries]))

@@ -24,6 +24,8 @@ def outputs(layers: Layers, activations: Floats, exponent: float) -> list[Floats
 class NonlinearModel:
     """Some dictionaries side by side. Frames pass through every layer."""
 
+    block_frames = 320
+
     def __init__(self, dictionaries: Sequence[Layers], rules: Rules) -> None:
         self._dictionaries, self._rules = dictionaries, rules
 

@@ -7,12 +7,16 @@ from itertools import islice
 import numpy as np
 
 from unbraid.arrays import Floats
+from unbraid.nmf.coordinates import CoordinateModel
+from unbraid.nmf.linear import LinearModel
 from unbraid.nmf.problem import Factors, Rules, Term
-from unbraid.nmf.sweep import Sweeper, Tally, model_type
-from unbraid.parallel import crew
+from unbraid.nmf.sweep import ModelType, Sweeper, Tally, model_type
+from unbraid.parallel import Crew, crew
 
 PATIENCE = 10
 MOST_MOMENTUM = 0.92
+GENTLE_STEPS = 8
+"""Multiplicative steps before exact ones, which would zero whole bases of a random start."""
 
 OnStep = Callable[[Factors, float, float], None]
 """Receives the factors, their cost, and the share of the iterations that is done."""
@@ -31,27 +35,40 @@ def solve(
 
     The dictionaries whose indices are in `held` stay as they are.
     """
-    model = model_type(rules)
-
-    def descend(factors: Factors, tally: Tally, depths: range) -> Factors:
-        dictionaries = list(factors.dictionaries)
-        for index, layers in enumerate(dictionaries):
-            own = range(depths.start, min(depths.stop, len(layers)))
-            if own and index not in held:
-                dictionaries[index] = model.descend(layers, tally.gradients[index], own, rules)
-        return replace(factors, dictionaries=tuple(dictionaries))
-
-    # Momentum falls back on a step that is sure to go down, which only the linear model has.
-    schedule = _with_momentum if rules.accelerated and rules.exponent == 1 else _plain
     factors, costs = start, []
     with crew(rules.workers) as workers:
-        steps = schedule(Sweeper(terms, rules, workers), descend, start)
+        steps = _steps(terms, start, rules, held, workers)
         for factors, cost in islice(steps, rules.iterations):
             costs.append(cost)
             on_step(factors, cost, len(costs) / rules.iterations)
             if len(costs) > PATIENCE and 0 <= costs[-1 - PATIENCE] - cost < rules.tolerance * cost:
                 break
     return factors, costs
+
+
+def _steps(
+    terms: Sequence[Term], factors: Factors, rules: Rules, held: frozenset[int], workers: Crew
+) -> Steps:
+    def moves(model: ModelType) -> tuple[Sweeper, Descend]:
+        def descend(factors: Factors, tally: Tally, depths: range) -> Factors:
+            dictionaries = list(factors.dictionaries)
+            for index, layers in enumerate(dictionaries):
+                own = range(depths.start, min(depths.stop, len(layers)))
+                if own and index not in held:
+                    dictionaries[index] = model.descend(layers, tally.gradients[index], own, rules)
+            return replace(factors, dictionaries=tuple(dictionaries))
+
+        return Sweeper(terms, model, rules, workers), descend
+
+    # Momentum falls back on a step that is sure to go down, which only the linear model has.
+    if not rules.accelerated or rules.exponent != 1:
+        yield from _plain(*moves(model_type(rules)), factors)
+    elif not CoordinateModel.serves(factors, rules):
+        yield from _with_momentum(*moves(LinearModel), factors)
+    else:
+        for reached, cost in islice(_with_momentum(*moves(LinearModel), factors), GENTLE_STEPS):
+            yield reached, cost
+        yield from _with_momentum(*moves(CoordinateModel), reached)
 
 
 def _plain(sweep: Sweeper, descend: Descend, factors: Factors) -> Steps:

@@ -9,7 +9,7 @@ from unbraid.nmf.divergences import FLOOR
 from unbraid.nmf.layered import reconstruct
 from unbraid.nmf.problem import Layers, Rules, places
 from unbraid.nmf.solver import carried_on, momentum
-from unbraid.nmf.sweep import BLOCK_FRAMES, model_type
+from unbraid.nmf.sweep import model_type
 
 STEERING_ROUNDS = 12
 
@@ -40,8 +40,8 @@ def fit_activations(
     model = model_type(rules)(dictionaries, rules)
     accelerated = rules.accelerated and rules.exponent == 1
     activations = even_start(frames, dictionaries, rules)
-    for start in range(0, len(frames), BLOCK_FRAMES):
-        block = slice(start, start + BLOCK_FRAMES)
+    for start in range(0, len(frames), model.block_frames):
+        block = slice(start, start + model.block_frames)
         now = before = activations[block]
         for step in range(rules.iterations):
             check()

@@ -7,19 +7,19 @@ from itertools import pairwise
 import numpy as np
 
 from unbraid.arrays import Floats
+from unbraid.nmf.coordinates import CoordinateModel
 from unbraid.nmf.divergences import Gradient
 from unbraid.nmf.linear import LinearModel
 from unbraid.nmf.nonlinear import NonlinearModel
 from unbraid.nmf.problem import Factors, Rules, Term
 from unbraid.parallel import MOST_WORKERS, Crew
 
-BLOCK_FRAMES = 320
-
+ModelType = type[LinearModel] | type[NonlinearModel] | type[CoordinateModel]
 Begin = Callable[[int, slice], Floats]
 """Gives the activations to begin from, for a term's index and a block of its frames."""
 
 
-def model_type(rules: Rules) -> type[LinearModel] | type[NonlinearModel]:
+def model_type(rules: Rules) -> ModelType:
     return LinearModel if rules.exponent == 1 else NonlinearModel
 
 
@@ -49,11 +49,11 @@ class Lane:
     blocks: list[slice]
 
 
-def _lanes(term: int, frames: int) -> list[Lane]:
+def _lanes(term: int, frames: int, most: int) -> list[Lane]:
     count = 1
-    while count < MOST_WORKERS and frames > count * BLOCK_FRAMES:
+    while count < MOST_WORKERS and frames > count * most:
         count *= 2
-    each = -(-frames // (count * BLOCK_FRAMES))
+    each = -(-frames // (count * most))
     edges = [frames * i // (count * each) for i in range(count * each + 1)]
     blocks = [slice(start, stop) for start, stop in pairwise(edges)]
     return [Lane(term, blocks[i * each : (i + 1) * each]) for i in range(count)]
@@ -62,16 +62,20 @@ def _lanes(term: int, frames: int) -> list[Lane]:
 class Sweeper:
     """Takes each block through the update of H and the gradient for W while it is in cache."""
 
-    def __init__(self, terms: Sequence[Term], rules: Rules, crew: Crew) -> None:
-        self._terms, self._rules, self._crew = terms, rules, crew
-        self._lanes = [lane for i, term in enumerate(terms) for lane in _lanes(i, len(term.frames))]
+    def __init__(self, terms: Sequence[Term], model: ModelType, rules: Rules, crew: Crew) -> None:
+        self._terms, self._model, self._rules, self._crew = terms, model, rules, crew
+        self._lanes = [
+            lane
+            for i, term in enumerate(terms)
+            for lane in _lanes(i, len(term.frames), model.block_frames)
+        ]
 
     def __call__(
         self, factors: Factors, *, improve: bool = True, begin: Begin | None = None
     ) -> tuple[Factors, Tally]:
         """Return the factors with H updated, and the cost and gradients at that point."""
         models = [
-            model_type(self._rules)([factors.dictionaries[i] for i in t.dictionaries], self._rules)
+            self._model([factors.dictionaries[i] for i in t.dictionaries], self._rules)
             for t in self._terms
         ]
         updated = tuple(np.empty_like(activations) for activations in factors.activations)
