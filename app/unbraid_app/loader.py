@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from unbraid.audio.recording import Recording, open_recording
 from unbraid.audio.sound import Sound
 from unbraid.progress import OnProgress
 from unbraid.storage.project import Project
-from unbraid.storage.voice_file import VOICE_SUFFIX, open_speech
+from unbraid.storage.voice_file import VOICE_SUFFIX, open_speech, open_voice
 from unbraid_app.cache.mixture import Incoming, MixturePicture
 from unbraid_app.jobs import Jobs
 from unbraid_app.model import edits
@@ -28,6 +29,8 @@ class Loader:
             VOICE_SUFFIX: lambda path: self.add_speaker([path])
         }
         """What `open` does with other kinds of file, by their lower-case suffix."""
+        self.ask_first: Callable[[Callable[[], object]], object] = lambda then: then()
+        """Given a step that would cost unsaved work, to take if the user agrees."""
 
     def open(self, paths: Sequence[Path]) -> None:
         """Open what was dropped or named: a lone audio file is the mixture, others are speakers."""
@@ -42,6 +45,13 @@ class Loader:
                 opener(path)
 
     def open_mixture(self, path: Path) -> None:
+        project = self._document.project
+        if project.hints or project.results or any(each.marks for each in project.speakers):
+            self.ask_first(lambda: self._read_mixture(path))
+        else:
+            self._read_mixture(path)
+
+    def _read_mixture(self, path: Path) -> None:
         incoming = Incoming(path)
 
         def done(mixture: Recording) -> None:
@@ -58,15 +68,25 @@ class Loader:
             ended=lambda: self._pictures.unwatch(incoming),
         )
 
-    def add_speaker(self, paths: Sequence[Path]) -> None:
-        """Add one speaker, who is heard alone in all these files and folders."""
+    def add_speaker(self, paths: Sequence[Path], name: str | None = None) -> None:
+        """Add one speaker, who is heard alone in all these files and folders.
 
-        def done(sounds: list[Sound]) -> None:
-            name = paths[0].stem if len(paths) == 1 else ""
+        Without a `name`, a lone file gives its own, and a saved voice the one stored in it.
+        """
+
+        def add(name: str, sounds: Sequence[Sound]) -> None:
             added = edits.with_new_speaker(self._document.project, name, sounds)
             self._document.edit("Add Speaker", added)
 
-        self._read(paths, done)
+        lone = paths[0] if len(paths) == 1 and name is None else None
+        if lone and lone.suffix.lower() == VOICE_SUFFIX:
+            self._jobs.run(
+                f"Reading {lone.name}",
+                partial(open_voice, lone),
+                lambda voice: add(" ".join(voice.name.split()), voice.sounds),
+            )
+        else:
+            self._read(paths, partial(add, lone.stem if lone else name or ""))
 
     def add_recordings(self, speaker_id: str, paths: Sequence[Path]) -> None:
         def done(sounds: list[Sound]) -> None:
@@ -83,7 +103,7 @@ class Loader:
         self._read(paths, done)
 
     def open_example(self) -> None:
-        """Replace the mixture and the speakers with the example's. It can be undone."""
+        """Start a new project from the example, with the method that is chosen now."""
         now = self._document.project
 
         def work(on_progress: OnProgress) -> Project:
@@ -94,9 +114,10 @@ class Loader:
                 truths[project.speakers[-1].id] = open_recording(EXAMPLE_SOURCES[name], on_progress)
             return replace(project, truths=truths)
 
-        self._jobs.run(
-            "Opening the example", work, lambda made: self._document.edit("Open Example", made)
-        )
+        def done(example: Project) -> None:
+            self.ask_first(lambda: self._document.reset(example))
+
+        self._jobs.run("Opening the example", work, done)
 
     def _read(self, paths: Sequence[Path], use: Callable[[list[Sound]], None]) -> None:
         def work(on_progress: OnProgress) -> list[Sound]:

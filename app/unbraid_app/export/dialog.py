@@ -1,20 +1,14 @@
 """Asks which tracks to export, over what stretch, in which format and to where."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QGridLayout,
-    QLineEdit,
-    QPushButton,
     QRadioButton,
 )
 
@@ -22,10 +16,12 @@ from unbraid.audio.export import Format
 from unbraid.audio.sound import Span
 from unbraid.separation.outputs import track_paths
 from unbraid.separation.rendering import Separation
+from unbraid_app.shell.destination import Destination
+from unbraid_app.shell.dialog import Dialog
 from unbraid_app.shell.icons import icon
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
-from unbraid_app.shell.widgets import column, label, plain_title, row
+from unbraid_app.shell.widgets import column, label, plain_title
 from unbraid_app.wording import clock
 
 MIX = "rebalanced"
@@ -44,14 +40,11 @@ class Order:
     format: Format
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     ordered = Signal(Order)
 
     def __init__(self, services: Services, separation: Separation) -> None:
-        super().__init__(services.frame)
-        self.setWindowTitle("Export")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(520)
+        super().__init__(services.frame, "Export")
         self._services, self._separation = services, separation
         self._names = [services.document.name_of(strand) for strand in separation.model.strands]
 
@@ -69,44 +62,32 @@ class ExportDialog(QDialog):
         ends = f", {clock(span.start)} to {clock(span.stop)}" if span else " (nothing is selected)"
         self.only_selection = QCheckBox(f"Only the selection{ends}")
         self.only_selection.setEnabled(span is not None)
-        self.format = QComboBox()
-        for format in Format:
-            self.format.addItem(format.title, format.value)
-        self.format.setCurrentIndex(max(self.format.findData(services.memory.value("format")), 0))
-        self.folder = QLineEdit(str(services.pickers.last_folder("export")))
-        self.folder.setAccessibleName("Folder")
-        browse = QPushButton("Choose…", autoDefault=False)
-        self._files, self.problem = label(role="muted", wrap=True), label(role="problem", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self.ok = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._files = label(role="muted", wrap=True)
+        self.ok = self.add_button("Export", self.accept)
+        self.ok.setDefault(True)
 
         form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
         form.addRow("What", column(self.as_tracks, choices, self.as_mix))
         form.addRow("Stretch", self.only_selection)
-        form.addRow("Format", self.format)
-        form.addRow("Folder", row(self.folder, browse))
+        self.destination = Destination(services, form)
+        self.format, self.folder = self.destination.formats, self.destination.typed
         form.addRow("Files", self._files)
-        self.setLayout(column(form, self.problem, buttons, margin=18, spacing=14))
+        self.lay_out(form)
 
         for switch in (self.as_mix, self.only_selection, *self.tracks.values()):
             switch.toggled.connect(self._follow)
-        self.format.currentIndexChanged.connect(self._follow)
-        self.folder.textChanged.connect(self._follow)
-        browse.clicked.connect(self._browse)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.destination.changed.connect(self._follow)
         self._follow()
 
     def accept(self) -> None:
         order = self._order()
-        self._services.pickers.remember("export", order.folder)
-        self._services.memory.setValue("format", order.format.value)
+        self.destination.remember()
         super().accept()
         self.ordered.emit(order)
 
     def _order(self) -> Order:
-        folder = Path(os.path.expanduser(self.folder.text().strip()))  # noqa: PTH111
-        format, ids = Format(self.format.currentData()), self._separation.model.ids
+        folder, format = self.destination.folder, self.destination.format
+        ids = self._separation.model.ids
         stem = Path(self._separation.mixture.name).stem
         *own, mix = track_paths(folder, [*self._names, MIX], format, mixture=stem)
         span = self._span if self.only_selection.isChecked() else None
@@ -120,10 +101,8 @@ class ExportDialog(QDialog):
         mixture = self._separation.mixture
         if not order.paths:
             return "Tick at least one track."
-        if not order.folder.is_absolute():
-            return "Choose a folder, or type its whole path."
         reason = order.format.cannot_hold(rate=mixture.rate, channels=mixture.channels)
-        return reason and f"{reason}."
+        return self.destination.why_not() or (reason and f"{reason}.")
 
     def _follow(self) -> None:
         order = self._order()
@@ -134,10 +113,5 @@ class ExportDialog(QDialog):
         for box in self.tracks.values():
             box.setEnabled(order.gains is None)
         problem = self._why_not(order)
-        self.problem.setText(problem or "")
-        self.problem.setVisible(bool(problem))
+        self.complain(problem)
         self.ok.setEnabled(not problem)
-
-    def _browse(self) -> None:
-        if folder := self._services.pickers.folder("export", "Export to"):
-            self.folder.setText(str(folder))

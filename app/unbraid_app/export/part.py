@@ -4,15 +4,15 @@ import os
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMessageBox
 
 from unbraid.audio.export import Exported
 from unbraid.progress import OnProgress
 from unbraid.separation.outputs import export_mix, export_tracks
 from unbraid_app.export.dialog import MIX, ExportDialog, Order
 from unbraid_app.listen.tab import ListenTab
+from unbraid_app.shell.questions import ask_to_replace
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import button, message_box
+from unbraid_app.shell.widgets import button
 from unbraid_app.wording import counted
 
 
@@ -40,16 +40,11 @@ class ExportPart(QObject):
             dialog.open()
 
     def _confirm(self, order: Order) -> None:
-        present = [path.name for path in order.paths.values() if os.path.lexists(path)]
-        if not present:
+        if present := [path for path in order.paths.values() if os.path.lexists(path)]:
+            replace = partial(self._run, order, overwrite=True)
+            ask_to_replace(self._services.frame, order.folder, present, replace)
+        else:
             self._run(order, overwrite=False)
-            return
-        text = f"These files are already in {order.folder}:\n\n" + "\n".join(present)
-        box = message_box(self._services.frame, QMessageBox.Icon.Warning, text)
-        replace = box.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole)
-        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-        replace.clicked.connect(lambda: self._run(order, overwrite=True))
-        box.open()
 
     def _run(self, order: Order, *, overwrite: bool) -> None:
         def work(on_progress: OnProgress) -> Exported:

@@ -1,5 +1,7 @@
 """The open project. It changes only by edits, each of which can be undone."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
@@ -12,12 +14,36 @@ MOST_UNDO_STEPS = 200
 class Document(QObject):
     changed = Signal()
     """`project` is another one. `previous` is what it was."""
+    filed = Signal()
+    """The project was saved."""
 
     def __init__(self) -> None:
         super().__init__()
         self.project = self.previous = Project()
+        self.kept = self.project
+        """The project as it was last opened or saved."""
+        self._path: Path | None = None
+        self._differs = False
         self.history = QUndoStack(self)
         self.history.setUndoLimit(MOST_UNDO_STEPS)
+
+    @property
+    def modified(self) -> bool:
+        return self._differs or self.project != self.kept
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.project.mixture or self.project.speakers or self.path)
+
+    @property
+    def path(self) -> Path | None:
+        """The project's file. Work on another mixture must not be saved over it unasked."""
+        return self._path if self.kept.mixture in (None, self.project.mixture) else None
+
+    @property
+    def title(self) -> str:
+        mixture = self.project.mixture
+        return (self.path or Path(mixture.name if mixture else "Untitled")).stem
 
     def edit(self, text: str, project: Project, *, merge: bool = False) -> None:
         """Make `project` current. `text` follows "Undo" in the menu.
@@ -27,10 +53,16 @@ class Document(QObject):
         if project != self.project:
             self.history.push(_Swap(self, text, project, merge))
 
-    def reset(self, project: Project) -> None:
+    def reset(self, project: Project, path: Path | None = None, *, modified: bool = False) -> None:
         """Start afresh from `project`, with nothing to undo."""
+        self.kept, self._path, self._differs = project, path, modified
         self.history.clear()
         self._show(project)
+
+    def note_saved(self, project: Project, path: Path) -> None:
+        """`project` may have been edited further while it was being written."""
+        self.kept, self._path, self._differs = project, path, False
+        self.filed.emit()
 
     def speaker(self, id_: str | None) -> Speaker | None:
         return next((each for each in self.project.speakers if each.id == id_), None)

@@ -33,6 +33,13 @@ def portaudio(failure: str) -> Iterator[Any]:
         raise UnbraidError(f"{failure} ({error.args[0]}).") from error
 
 
+def rescan() -> None:
+    """PortAudio lists the devices only as it starts. No stream may be open."""
+    with portaudio("The sound devices cannot be listed") as sounddevice:
+        sounddevice._terminate()
+        sounddevice._initialize()
+
+
 def device_names(kind: str = "output") -> dict[str, int]:
     """Return the index of each "output" or "input" device, by a name that is stable across runs."""
     with portaudio("The sound devices cannot be listed") as sounddevice:

@@ -17,6 +17,7 @@ MENUS = ("&File", "&Edit", "&Speakers", "Se&parate", "&Listen", "&View", "&Help"
 @dataclass(frozen=True)
 class _Command:
     action: QAction
+    menu: str
     tip: str
     icon: str | Callable[[], str]
     why_not: Callable[[], str | None] | None
@@ -66,7 +67,9 @@ class Commands(QObject):
         action.setIconVisibleInMenu(False)
         action.triggered.connect(lambda: self._run(run))
         self._place(self.menu(menu, group), action, group)
-        self._commands[text] = command = _Command(action, tip, icon, why_not, checked)
+        self._commands[text] = command = _Command(
+            action, menu.partition("/")[0], tip, icon, why_not, checked
+        )
         self._update(command)
         return action
 
@@ -77,6 +80,15 @@ class Commands(QObject):
             self._menus[path] = self._new_menu(title)
             self._place(self.menu(parent, group), self._menus[path].menuAction(), group)
         return self._menus[path]
+
+    def shortcuts(self) -> list[tuple[str, str, QKeySequence]]:
+        """Return the menu, the text and the keys of each action that has keys, menu by menu."""
+        return [
+            (menu, text.removesuffix("…"), command.action.shortcut())
+            for menu in self._menus
+            for text, command in self._commands.items()
+            if command.menu == menu and not command.action.shortcut().isEmpty()
+        ]
 
     def refresh(self) -> None:
         for command in self._commands.values():

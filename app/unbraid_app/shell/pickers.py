@@ -1,11 +1,15 @@
 """File dialogs that remember a folder for each purpose."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from unbraid.audio.recording import AUDIO_SUFFIXES
+from unbraid.files import safe_names
+from unbraid_app.shell.questions import ask_to_replace
 
 
 def file_filter(title: str, suffixes: frozenset[str]) -> str:
@@ -48,6 +52,20 @@ class Pickers:
         return self._noted(
             purpose, QFileDialog.getSaveFileName(self._window, title, start, kinds)[0]
         )
+
+    def save_as(
+        self, purpose: str, title: str, name: str, suffix: str, write: Callable[[Path], object]
+    ) -> None:
+        """Ask where to `write` a file that must end in `suffix`, whatever is typed."""
+        (stem,) = safe_names([name])
+        kinds = f"Unbraid {purpose}s (*{suffix})"
+        if (typed := self.new_file(purpose, title, stem + suffix, kinds)) is None:
+            return
+        path = typed if typed.suffix.lower() == suffix else typed.with_name(typed.name + suffix)
+        if path != typed and os.path.lexists(path):  # the dialog asked about another name
+            ask_to_replace(self._window, path.parent, [path], lambda: write(path))
+        else:
+            write(path)
 
     def last_folder(self, purpose: str) -> Path:
         fallback = self._memory.value("folders/any", str(Path.home()))

@@ -65,6 +65,9 @@ class Services:
         """Return a part that was added earlier."""
         return next(part for part in self.parts if isinstance(part, kind))
 
+    def why_busy(self) -> str | None:
+        return "Wait for the work in progress, or cancel it." if self.jobs.busy else None
+
     def why_no_mixture(self) -> str | None:
         return None if self.document.project.mixture else "Open a mixture first."
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from unbraid_app.notices import LOG_FILE, log
+from unbraid_app.projects.recovery import Recovery
 from unbraid_app.window.parts import assemble
 
 _COLLECT_MILLISECONDS = 500
@@ -29,6 +30,7 @@ def run_window(file: Path | None, *, example: bool) -> int:
         services.loader.open_example()
     if file:
         services.loader.open([file])
+    services.part(Recovery).offer()
 
     # The cycle collector would destroy widgets on whichever thread it happened to run.
     gc.disable()

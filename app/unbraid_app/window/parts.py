@@ -2,12 +2,24 @@
 
 from collections.abc import Callable
 
+from unbraid_app.batch.part import BatchPart
 from unbraid_app.export.part import ExportPart
+from unbraid_app.help.part import HelpPart
+from unbraid_app.listen.backlog import Backlog
 from unbraid_app.listen.tab import ListenTab
+from unbraid_app.marking.files import LabelFiles
+from unbraid_app.marking.part import Marking
 from unbraid_app.method.part import MethodPart
+from unbraid_app.painting.part import Painting
+from unbraid_app.projects.opening import Opening
+from unbraid_app.projects.recovery import Recovery
+from unbraid_app.projects.saving import Saving
+from unbraid_app.projects.voices import SavedVoices
+from unbraid_app.record.part import RecordPart
 from unbraid_app.shell.services import Services
 from unbraid_app.speakers.panel import SpeakersPanel
 from unbraid_app.speakers.results import ResultsPanel
+from unbraid_app.turns.part import WhoSpokeWhen
 from unbraid_app.window.banner import Banner
 from unbraid_app.window.basics import Basics
 from unbraid_app.window.status import JobStatus
@@ -21,6 +33,18 @@ PARTS: list[Callable[[Services], object]] = [
     JobStatus,
     ListenTab,
     ExportPart,
+    Backlog,
+    Marking,
+    LabelFiles,
+    Painting,
+    WhoSpokeWhen,
+    Saving,
+    Opening,
+    Recovery,
+    SavedVoices,
+    BatchPart,
+    RecordPart,
+    HelpPart,
 ]
 
 

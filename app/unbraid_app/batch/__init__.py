@@ -1,0 +1,1 @@
+"""Separating many mixtures with the speakers of the open project."""

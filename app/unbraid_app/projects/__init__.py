@@ -1,0 +1,1 @@
+"""Keeping work: project files, recovery after a crash, and saved voices."""

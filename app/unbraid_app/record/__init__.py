@@ -1,0 +1,1 @@
+"""Recording a speaker or a mixture from a microphone."""
