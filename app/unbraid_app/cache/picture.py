@@ -104,21 +104,26 @@ class Sketch:
         self._start, self._enough = -self.picture.margin, 2 * rate
         self._silence = np.zeros((self.picture.margin, channels), np.float32)
         self._held, self._count = [self._silence], 0
+        self.length = self.drawn = 0
+        """Samples given, and how many of them are in the picture."""
 
     def add(self, chunk: Floats) -> None:
         self._held.append(chunk)
         self._count += len(chunk)
+        self.length += len(chunk)
         if self._count >= self._enough:
             self._draw()
 
     def finish(self) -> None:
         self._held.append(self._silence)
         self._draw()
+        self.drawn = self.length
 
     def _draw(self) -> None:
         samples, margin = np.concatenate(self._held), self.picture.margin
         self.picture.draw(self._start, samples[None])
         self._start += len(samples) - margin
+        self.drawn = self._start
         self._held, self._count = [samples[-margin:]], 0
 
 

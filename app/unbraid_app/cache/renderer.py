@@ -13,6 +13,7 @@ from unbraid.progress import OnProgress, Progress
 from unbraid.scratch import check_scratch_space
 from unbraid.separation.rendering import Separation
 from unbraid.storage.project import Result
+from unbraid_app.cache.gaps import first_gap
 from unbraid_app.cache.tracks import Tracks
 from unbraid_app.jobs import Job, Jobs
 from unbraid_app.model.choice import Choice
@@ -46,11 +47,15 @@ class Renderer(QObject):
         self._kept: OrderedDict[str, Tracks] = OrderedDict()
         self._wanted: tuple[Tracks, ...] = ()
         self._job: Job | None = None
+        self._failed = False
+        self.paused = False
+        """Whether only what is painted, and what lies just ahead of the playhead, is rendered."""
         self._stored = self._announced = 0
         self._jobs = Jobs(notices)
         self._jobs.progressed.connect(self._announce)
         document.changed.connect(self._follow)
         choice.changed.connect(self._follow)
+        timeline.playhead_moved.connect(self._keep_ahead)
 
     @property
     def tracks(self) -> Tracks | None:
@@ -60,6 +65,17 @@ class Renderer(QObject):
     @property
     def busy(self) -> bool:
         return self._job is not None
+
+    @property
+    def fraction(self) -> float:
+        """How much of results A and B is rendered."""
+        wanted = self._wanted
+        return sum(tracks.fraction for tracks in wanted) / len(wanted) if wanted else 1
+
+    def set_paused(self, paused: bool) -> None:
+        """A pause lasts until it is lifted, or until another result is to be rendered."""
+        self.paused = paused
+        self._wake()
 
     def tracks_of(self, result: Result) -> Tracks | None:
         """Return what is kept of a result. Only those in slots A and B are being rendered."""
@@ -80,6 +96,7 @@ class Renderer(QObject):
         for result in chosen:
             if result.id not in self._kept:
                 self._kept[result.id] = Tracks(project.separation(result))
+                self.paused = False
             self._kept[result.id].follow(project.separation(result))
             self._kept.move_to_end(result.id)
         self._wanted = tuple(dict.fromkeys(self._kept[result.id] for result in chosen))
@@ -98,9 +115,13 @@ class Renderer(QObject):
             self._job = self._jobs.run("Rendering", self._render_all, ended=self._rest)
         self.changed.emit()
 
+    def _keep_ahead(self) -> None:
+        if self.paused and not self._job and not self._failed and self._next_run():
+            self._wake()
+
     def _rest(self) -> None:
-        failed, self._job = self._job and self._job.error, None
-        if failed:  # the next edit tries again
+        self._failed, self._job = bool(self._job and self._job.error), None
+        if self._failed:  # the next edit tries again
             self.changed.emit()
         else:
             self._wake()
@@ -117,6 +138,8 @@ class Renderer(QObject):
         horizon = math.ceil(timeline.playhead / AHEAD_SECONDS + 0.5) * AHEAD_SECONDS
         playing = Span(timeline.playhead, horizon)
         stretches = [playing, timeline.selection, timeline.visible, Span(0, math.inf)]
+        if self.paused:
+            stretches, wanted = stretches[:1], wanted[:1]
         pressing = [(tracks, span) for tracks in wanted[:1] for span in tracks.urgent]
         pressing += [
             (tracks, Span(*tracks.recipe.mixture.bounds(stretch)))
@@ -125,9 +148,8 @@ class Renderer(QObject):
         ]
         for tracks, span in pressing:
             recipe = tracks.recipe
-            for gap in tracks.missing:
-                if (start := max(gap.start, span.start)) < min(gap.stop, span.stop):
-                    return _Run(tracks, recipe, int(start), int(gap.stop))
+            if gap := first_gap(tracks.missing, span):
+                return _Run(tracks, recipe, *gap)
         return None
 
     def _render_all(self, on_progress: OnProgress) -> None:

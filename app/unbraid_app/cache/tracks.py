@@ -1,7 +1,8 @@
 """One result's tracks, as far as they have been rendered. Spans here count samples."""
 
+import copy
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,9 @@ import numpy as np
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Span
 from unbraid.audio.spans import merge, subtract
-from unbraid.progress import OnProgress, unwatched
+from unbraid.progress import OnProgress, portion, unwatched
 from unbraid.scratch import DiskArray
-from unbraid.separation.activity import ActivityMeter
+from unbraid.separation.activity import Activity, ActivityMeter
 from unbraid.separation.hints import Hint
 from unbraid.separation.rendering import Separation
 from unbraid_app.cache.picture import Picture
@@ -30,7 +31,7 @@ class Tracks:
         self.missing: tuple[Span, ...] = (Span(0, mixture.length),)
         """What does not yet follow the recipe."""
         self.urgent: tuple[Span, ...] = ()
-        """Where hints last changed."""
+        """Where hints last changed, and then all that they reach."""
         self._written: tuple[Span, ...] = ()
         self._samples = DiskArray(sources, mixture.channels)
         self._lock = threading.Lock()
@@ -55,7 +56,8 @@ class Tracks:
             return
         with self._lock:
             self.recipe, self.missing = recipe, merge([*self.missing, *outdated])
-            self.urgent = merge(Span(*recipe.mixture.bounds(span)) for span in changed)
+            painted = merge(Span(*recipe.mixture.bounds(span)) for span in changed)
+            self.urgent = (*painted, *merge(outdated)) if changed else ()
 
     def store(self, recipe: Separation, start: int, piece: Floats) -> None:
         """Keep a (source, sample, channel) piece that `recipe` rendered."""
@@ -81,6 +83,22 @@ class Tracks:
         """Return the recipe as it is now, made to read what is finished instead of rendering it."""
         recipe = self.recipe
         return _Reusing(recipe.mixture, recipe.model, recipe.hints, recipe.strength, (self, recipe))
+
+    def whole_activity(self) -> Callable[[OnProgress], Activity]:
+        """Return work for any thread: who spoke when by the present recipe, gaps included."""
+        with self._lock:
+            recipe, gaps, meter = self.recipe, self.missing, copy.deepcopy(self.meter)
+
+        def judge(on_progress: OnProgress) -> Activity:
+            total, done = sum(gap.seconds for gap in gaps), 0.0
+            for gap in gaps:
+                report = portion(on_progress, done / total, (done := done + gap.seconds) / total)
+                start = int(gap.start)
+                for _ in meter.watching(recipe.stream(start, int(gap.stop), report), start):
+                    pass
+            return meter.activity()
+
+        return judge
 
     def finished(self, recipe: Separation, start: int, stop: int) -> Floats | None:
         """Return a piece if the cache holds just what `recipe` would render there."""

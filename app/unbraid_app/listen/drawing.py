@@ -3,13 +3,15 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, qGray
 from PySide6.QtWidgets import QWidget
 
 from unbraid.arrays import Floats
 from unbraid_app.cache.picture import SHADE_DB, Shades
 
 RANGE_DB = 80
+_LEAST_TAG_WIDTH = 40
 COLOUR_MAP = (
     *("#000004", "#1c1044", "#4f127b", "#812581", "#b5367a"),
     *("#e55064", "#fb8761", "#fec287", "#fcfdbf"),
@@ -48,6 +50,17 @@ def _image(indices: Shades, colours: list[int]) -> QImage:
     image = QImage(rows.data, width, height, width, QImage.Format.Format_Indexed8)
     image.setColorTable(colours)
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def draw_tag(painter: QPainter, rect: QRectF, colour: QColor, text: str) -> None:
+    """Fill `rect`, and write in it as much of `text` as is worth reading."""
+    painter.fillRect(rect, colour)
+    if rect.width() < _LEAST_TAG_WIDTH or rect.height() < painter.fontMetrics().ascent():
+        return
+    box = rect.adjusted(max(-rect.left(), 0) + 4, 0, -2, 0)
+    painter.setPen(QColor("black" if qGray(colour.rgb()) > 115 else "white"))
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 def use_small_print(painter: QPainter, widget: QWidget) -> None:

@@ -1,8 +1,10 @@
 """The controls to the left of each lane."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QLabel, QSlider, QToolButton, QWidget
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtWidgets import QLabel, QMenu, QSlider, QToolButton, QWidget
 
 from unbraid.separation.model import Strand
 from unbraid_app.model.mixer import FADER_DB
@@ -10,6 +12,17 @@ from unbraid_app.shell.icons import icon
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import STRETCH, Elided, button, column, label, plain_tip, row
+
+
+def menu_button(text: str, actions: Sequence[QAction] = ()) -> QToolButton:
+    made = QToolButton()
+    made.setText(f"{text} ▾")
+    made.setProperty("role", "chip")
+    made.setStyleSheet("QToolButton::menu-indicator { image: none; }")
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(menu := QMenu(made, toolTipsVisible=True))
+    menu.addActions(actions)
+    return made
 
 
 class MixtureHeader(QWidget):

@@ -1,10 +1,9 @@
 """The waveform and spectrogram of the mixture, or of one track."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from unbraid.audio.sound import Span
 from unbraid_app.cache.picture import TOP_HERTZ, Picture
 from unbraid_app.listen.drawing import spectrogram_image, use_small_print, waveform_image
 from unbraid_app.listen.strip import AXIS_WIDTH, Extensions, Strip
@@ -39,13 +38,13 @@ class Lane(Strip):
         mixture, tracks = self.services.mixture_picture.picture, self.services.renderer.tracks
         if mixture and self.source is None:
             painter.drawPixmap(0, 0, self._pixmap(mixture, 0, mixture, speaker_colour(None)))
+            if drawing := self.services.mixture_picture.drawing:
+                self.hatch(painter, drawing.missing, drawing.rate)
         elif mixture and tracks and self.source in tracks.ids:
             colour = speaker_colour(self.services.document.speaker(self.source))
             index, rate = tracks.ids.index(self.source), tracks.recipe.mixture.rate
             painter.drawPixmap(0, 0, self._pixmap(tracks.picture, index, mixture, colour))
-            unfinished = QBrush(QColor(150, 150, 160, 110), Qt.BrushStyle.BDiagPattern)
-            for gap in tracks.missing:
-                painter.fillRect(self.rect_of(Span(gap.start / rate, gap.stop / rate)), unfinished)
+            self.hatch(painter, tracks.missing, rate)
 
     def _pixmap(self, picture: Picture, index: int, scale: Picture, colour: QColor) -> QPixmap:
         """Draw a track to the mixture's scale. A moving playhead reuses the last drawing."""

@@ -1,10 +1,11 @@
 """Anything that lies along the shared time axis, and the ways to draw on it and point at it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
+    QBrush,
     QColor,
     QContextMenuEvent,
     QMouseEvent,
@@ -20,6 +21,8 @@ from unbraid_app.shell.services import Services
 
 HEADER_WIDTH, AXIS_WIDTH = 150, 44
 """To the left of every strip are a header and then room for an axis."""
+GRIP, OUT_OF_VIEW = 4, 9
+"""Pixels: how near an edge the pointer takes hold, and how far past the view things are drawn."""
 _WHEEL_NOTCH = 120
 
 
@@ -77,9 +80,17 @@ class Strip(QWidget):
 
     def rect_of(self, span: Span) -> QRectF:
         """Return a stretch at full height: at least a pixel wide, and cut off just out of view."""
-        ends = (min(max(self.x_of(t), -9), self.width() + 9) for t in (span.start, span.stop))
-        left, right = ends
+        left, right = (
+            min(max(self.x_of(time), -OUT_OF_VIEW), self.width() + OUT_OF_VIEW)
+            for time in (span.start, span.stop)
+        )
         return QRectF(left, 0, max(right - left, 1), self.height())
+
+    def hatch(self, painter: QPainter, gaps: Iterable[Span], rate: int) -> None:
+        """Show that these spans of samples are still to come."""
+        unfinished = QBrush(QColor(150, 150, 160, 110), Qt.BrushStyle.BDiagPattern)
+        for gap in gaps:
+            painter.fillRect(self.rect_of(Span(gap.start / rate, gap.stop / rate)), unfinished)
 
     def paint(self, painter: QPainter) -> None:
         pass
@@ -130,6 +141,9 @@ class Strip(QWidget):
             self._tool = None
             tool.release(self, event)
 
+    def leaveEvent(self, event: QEvent) -> None:
+        self.update()  # an overlay may follow the pointer
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self, toolTipsVisible=True)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -141,8 +155,6 @@ class Strip(QWidget):
 
 class SelectTool(Tool):
     """A click seeks, a drag selects, and a drag on the selection's edge moves that edge."""
-
-    GRIP = 4
 
     def __init__(self) -> None:
         self._anchor, self._pressed_x, self._dragged = 0.0, 0.0, False
@@ -175,6 +187,6 @@ class SelectTool(Tool):
     def _far_edge(self, strip: Strip, x: float) -> float | None:
         if span := strip.timeline.selection:
             for near, far in ((span.start, span.stop), (span.stop, span.start)):
-                if abs(strip.x_of(near) - x) <= self.GRIP:
+                if abs(strip.x_of(near) - x) <= GRIP:
                     return far
         return None

@@ -54,7 +54,7 @@ class ListenTab(QStackedWidget):
         services.choice.changed.connect(self._follow)
         self._align()
 
-    def add_strip(self, title: str, strip: Strip) -> QWidget:
+    def add_strip(self, title: str | QWidget, strip: Strip) -> QWidget:
         """Put a strip under the lanes, and return its row, which may be hidden."""
         made = _strip_row(title, strip)
         self._below.addWidget(made)
@@ -103,10 +103,10 @@ def _lane_row(header: QWidget, lane: Lane) -> QWidget:
     return holding(layout)
 
 
-def _strip_row(title: str, strip: Strip) -> QWidget:
-    heading = label(title, "muted")
+def _strip_row(title: str | QWidget, strip: Strip) -> QWidget:
+    heading = holding(row(label(title, "muted"))) if isinstance(title, str) else title
     heading.setFixedWidth(HEADER_WIDTH + AXIS_WIDTH)
-    heading.setIndent(4)
+    heading.setContentsMargins(4, 0, 0, 0)
     layout = row(heading, spacing=0)
     layout.addWidget(strip, 1)
     return holding(layout)

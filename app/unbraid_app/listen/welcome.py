@@ -10,7 +10,7 @@ from unbraid_resources import ICON
 
 STEPS = {
     "1  Open a mixture": "A recording, or a video, in which several people talk. Or drop it here.",
-    "2  Add the speakers": "For each, some speech in which they are alone: 10 s or more is best.",
+    "2  Mark each person": "Drag over a few seconds of each alone. Or add recordings of them.",
     "3  Press Separate": "Listen to each voice on its own, then export the tracks.",
 }
 

@@ -8,6 +8,10 @@ from unbraid_app.model.document import Document
 SHORTEST_VIEW = 0.25
 
 
+def meet(first: Span, second: Span) -> bool:
+    return first.start < second.stop and second.start < first.stop
+
+
 class Timeline(QObject):
     view_changed = Signal()
     selection_changed = Signal()

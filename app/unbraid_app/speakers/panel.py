@@ -4,55 +4,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QTreeWidgetItem, QWidget
 
 from unbraid.audio.sound import Sound
-from unbraid.separation.learning import speech_of
 from unbraid.storage.project import Speaker
+from unbraid.storage.voice_file import VOICE_SUFFIX
 from unbraid_app.model import edits
 from unbraid_app.shell.icons import icon
-from unbraid_app.shell.pickers import dropped_paths
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import STRETCH, button, column, label, plain_tip, row
-from unbraid_app.wording import counted, duration
+from unbraid_app.speakers.enrolment import Enrolment, enrolments
+from unbraid_app.speakers.lookalikes import Lookalikes
+from unbraid_app.speakers.tree import ID, SECOND_LINE, SpeakerTree
+from unbraid_app.wording import duration
 
-_ID = Qt.ItemDataRole.UserRole
 MOST_LISTED = 500
 """Recordings shown for one speaker. A corpus may hold a hundred thousand."""
 CHOSEN_SPEAKER_GROUPS = range(20, 40)
 """Commands in these groups of the Speakers menu act on `SpeakersPanel.speaker`."""
-
-
-class SpeakerTree(QTreeWidget):
-    dropped = Signal(str, list)
-    """The id of the speaker under the pointer, or "", and the paths."""
-
-    def __init__(self) -> None:
-        super().__init__(columnCount=2)
-        self.setHeaderHidden(True)
-        self.setIndentation(14)
-        self.setAccessibleName("Speakers")
-        self.setAcceptDrops(True)
-        self.setExpandsOnDoubleClick(False)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        self.dragMoveEvent(event)
-
-    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        event.setAccepted(bool(dropped_paths(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        item = self.itemAt(event.position().toPoint())
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self.dropped.emit(item.data(0, _ID) if item else "", dropped_paths(event.mimeData()))
 
 
 class SpeakersPanel(QWidget):
@@ -65,7 +35,7 @@ class SpeakersPanel(QWidget):
         self._services, self._document = services, services.document
         self.tree = SpeakerTree()
         self._empty = label(
-            "Drop a file or a folder here for each person: 10 s or more of them alone.",
+            "Drag over the mixture to mark each person. Or drop a recording of each here.",
             "muted",
             wrap=True,
         )
@@ -74,7 +44,8 @@ class SpeakersPanel(QWidget):
         self.other = QCheckBox("Track for everything else")
         self.other.clicked.connect(self._toggle_other)
         self.header = row(label("SPEAKERS", "heading"), STRETCH, spacing=0)
-        self.setLayout(column(self.header, self.tree, self.other))
+        self.lookalikes = Lookalikes(services)
+        self.setLayout(column(self.header, self.tree, self.lookalikes, self.other))
         services.frame.side.addWidget(self, 3)
         self._add_commands()
 
@@ -94,7 +65,7 @@ class SpeakersPanel(QWidget):
     def speaker(self) -> Speaker | None:
         """The speaker who is picked, or one of whose recordings is."""
         item = self.tree.currentItem()
-        return self._document.speaker(item.data(0, _ID)) if item else None
+        return self._document.speaker(item.data(0, ID)) if item else None
 
     def why_no_speaker(self) -> str | None:
         return None if self.speaker else "Pick a speaker in the list first."
@@ -120,9 +91,8 @@ class SpeakersPanel(QWidget):
             "Ctrl+R",
             group=20,
             icon=lambda: "stop" if self._is_playing() else "play",
-            why_not=lambda: (
-                self._services.player.why_silent if self._sound() else "Pick a recording."
-            ),
+            tip="Play the picked recording, or the speaker's next mark",
+            why_not=self._why_not_play,
         )
         add(menu, "Rename", self._begin_renaming, "F2", group=20, why_not=why_not)
         remove = add(
@@ -173,21 +143,24 @@ class SpeakersPanel(QWidget):
     def _rebuild(self) -> None:
         project, tree, picked = self._document.project, self.tree, self.speaker
         old = [item for i in range(tree.topLevelItemCount()) if (item := tree.topLevelItem(i))]
-        opened = {item.data(0, _ID): item.isExpanded() for item in old}
-        speech = speech_of(project.speakers, project.mixture)
+        opened = {item.data(0, ID): item.isExpanded() for item in old}
+        speech = enrolments(project.speakers)
         tree.clear()
         for speaker in project.speakers:
-            item = self._item(speaker, sum(sound.seconds for sound in speech[speaker.id]))
+            item = self._item(speaker, speech[speaker.id])
             tree.addTopLevelItem(item)
             item.setExpanded(opened.get(speaker.id, False))
             if speaker.id not in opened or (picked and picked.id == speaker.id):
                 tree.setCurrentItem(item)
+        if not tree.currentItem() and (first := tree.topLevelItem(0)):
+            tree.setCurrentItem(first)
         self._empty.setVisible(not project.speakers)
 
-    def _item(self, speaker: Speaker, seconds: float) -> QTreeWidgetItem:
-        counts = (len(speaker.sounds), "file"), (len(speaker.marks), "mark")
-        summary = [*(counted(*count) for count in counts if count[0]), duration(seconds)]
-        item = self._row(speaker, speaker.name, " · ".join(summary))
+    def _item(self, speaker: Speaker, speech: Enrolment) -> QTreeWidgetItem:
+        item = self._row(speaker, speaker.name, duration(speech.seconds))
+        for place, text in enumerate((speech.origins, speech.verdict)):
+            item.setData(place, SECOND_LINE, text)
+            item.setToolTip(place, plain_tip(f"{speaker.name}: {speech.advice}"))
         item.setIcon(0, icon("dot", speaker_colour(speaker).name()))
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         for sound in speaker.sounds[:MOST_LISTED]:
@@ -196,7 +169,7 @@ class SpeakersPanel(QWidget):
 
     def _row(self, speaker: Speaker, name: str, detail: str) -> QTreeWidgetItem:
         item = QTreeWidgetItem([name, f"{detail} "])
-        item.setData(0, _ID, speaker.id)
+        item.setData(0, ID, speaker.id)
         item.setToolTip(0, plain_tip(name))
         item.setForeground(1, self.palette().placeholderText())
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -219,6 +192,14 @@ class SpeakersPanel(QWidget):
             self._services.player.stop()
         elif sound := self._sound():
             self._services.player.play_sound(sound)
+        elif self.speaker and (marks := self.speaker.marks):
+            now = self._services.timeline.selection
+            self._services.mixer.hear_mixture()
+            self._services.transport.play(next((m for m in marks if now and m > now), marks[0]))
+
+    def _why_not_play(self) -> str | None:
+        heard = self._sound() or (self.speaker and self.speaker.marks)
+        return self._services.player.why_silent if heard else "Pick a speaker or a recording."
 
     def _activate(self) -> None:
         picked = "Rename" if self._recording_index() is None else "Play Recording"
@@ -238,18 +219,22 @@ class SpeakersPanel(QWidget):
             self._services.loader.add_recordings(speaker.id, paths)
 
     def _take_drop(self, speaker_id: str, paths: list[Path]) -> None:
+        loader = self._services.loader
+        not_speech = loader.openers.keys() - {VOICE_SUFFIX}
+        speech = [path for path in paths if path.suffix.lower() not in not_speech]
         if speaker_id:
-            self._services.loader.add_recordings(speaker_id, paths)
+            loader.add_recordings(speaker_id, speech)
         else:
-            for path in paths:
-                self._services.loader.add_speaker([path])
+            for path in speech:
+                loader.add_speaker([path])
+        loader.open([path for path in paths if path.suffix.lower() in not_speech])
 
     def _begin_renaming(self) -> None:
         if item := self.tree.currentItem():
             self.tree.editItem(item.parent() or item, 0)
 
     def _note_name(self, item: QTreeWidgetItem) -> None:
-        self._renamed.emit(item.data(0, _ID), " ".join(item.text(0).split()))
+        self._renamed.emit(item.data(0, ID), " ".join(item.text(0).split()))
 
     def _rename(self, id_: str, name: str) -> None:
         project = self._document.project

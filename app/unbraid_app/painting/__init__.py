@@ -1,0 +1,1 @@
+"""Correcting a result by painting on its spectrograms."""
