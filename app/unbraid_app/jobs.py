@@ -95,6 +95,7 @@ class Jobs(QObject):
         self._timer.stop()
         if self._thread:
             self._thread.join()
+        self.current = None
 
     def _start_next(self) -> None:
         if self.current or self._closed:
