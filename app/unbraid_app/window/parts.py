@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from unbraid_app.batch.part import BatchPart
+from unbraid_app.compare.tab import CompareTab
+from unbraid_app.experiments.part import ExperimentsPart
 from unbraid_app.export.part import ExportPart
 from unbraid_app.help.part import HelpPart
 from unbraid_app.listen.backlog import Backlog
@@ -45,6 +47,8 @@ PARTS: list[Callable[[Services], object]] = [
     BatchPart,
     RecordPart,
     HelpPart,
+    CompareTab,
+    ExperimentsPart,
 ]
 
 

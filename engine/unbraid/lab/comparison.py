@@ -71,7 +71,7 @@ def compare(
     )
     speakers = (*(source.name for source in sources), OTHER_NAME)[:count]
     whole, truths = mixture.read(), [truth.read() for truth in known.truths]
-    learner, edges = learner or Learner(), [0, *np.linspace(0.05, 0.9, len(methods) + 1), 1]
+    edges = [0, *np.linspace(0.05, 0.9, len(methods) + 1), 1]
     first, *reports, last = (portion(on_progress, *map(float, e)) for e in pairwise(edges))
 
     def clips(tracks: Floats) -> tuple[Sound, ...]:
@@ -80,13 +80,12 @@ def compare(
     scores = score([whole] * count, truths, whole, on_progress=first)
     rows = [Row(UNTOUCHED, speakers, scores, (mixture,) * count, None, None, None)]
     for (title, settings), report in zip(methods.items(), reports, strict=True):
+        own = learner or Learner()  # or a method would be timed without what another has learned
         started = time.perf_counter()
-        learner.voices(sources, settings, mixture, portion(report, 0, 0.5))
+        own.voices(sources, settings, mixture, portion(report, 0, 0.5))
         learned = time.perf_counter()
         fitting = portion(report, 0.5, 0.7)
-        model = fit_model(
-            mixture, sources, settings, other=other, learner=learner, on_progress=fitting
-        )
+        model = fit_model(mixture, sources, settings, other=other, learner=own, on_progress=fitting)
         tracks = Separation(mixture, model).render(on_progress=portion(report, 0.7, 0.9))[:count]
         seconds = learned - started, time.perf_counter() - learned
         scores = score(tracks, truths, whole, on_progress=portion(report, 0.9, 1))

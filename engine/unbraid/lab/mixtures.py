@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.signal
 
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Clip, Excerpt, Sound, Span
@@ -17,6 +16,8 @@ MOST_RATIO_DB = 60.0
 PEAK = 0.9
 LEAST_SHARE = 0.1
 """A true source must explain this much of the power that the other true sources leave."""
+LEAST_REMAINDER = 1e-4
+"""A smaller share of the mixture's power than this is rounding, and not a source."""
 
 
 @dataclass(frozen=True)
@@ -100,9 +101,20 @@ def align(
     return KnownMixture(mixture, tuple(found))
 
 
+def with_remainder(known: KnownMixture) -> KnownMixture:
+    """Add what the true sources leave of the mixture, such as noise, as one more, if any is."""
+    whole = known.mixture.read()
+    rest = whole - sum(truth.read() for truth in known.truths)
+    if power(rest) <= LEAST_REMAINDER * power(whole):
+        return known
+    return KnownMixture(known.mixture, (*known.truths, Clip(rest, known.mixture.rate, "the rest")))
+
+
 def _delay(whole: Floats, part: Floats) -> int:
     """Return the sample of `whole` at which `part` begins, at either polarity."""
-    likeness = scipy.signal.fftconvolve(whole, part[::-1], axes=0)
+    from scipy.signal import fftconvolve  # slow to import
+
+    likeness = fftconvolve(whole, part[::-1], axes=0)
     return int(np.abs(likeness).sum(axis=1).argmax()) - (len(part) - 1)
 
 

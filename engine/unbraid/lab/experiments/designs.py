@@ -108,6 +108,8 @@ class Experiment:
     paper: Literal["layered", "transductive"]
     """Whose way of dividing the speech is followed."""
     points: Callable[[Options], Iterator[Point]]
+    varies: tuple[str, ...]
+    """The lists in `Options` that its points come from."""
     plotted: tuple[str, ...]
     """The measures that its figures show."""
     by_speaker: bool = False
@@ -181,6 +183,7 @@ _LAYERED = Experiment(
     title="SDR against the number of bases (layered paper, Figure 3)",
     paper="layered",
     points=_by_depth,
+    varies=("sizes", "depths"),
     plotted=("sdr",),
     by_speaker=True,
     sizes=(10, 20, 30, 40, 50),
@@ -192,6 +195,7 @@ _TRANSDUCTIVE = Experiment(
     title="SI and SR against the level ratio (transductive paper, Figure 1)",
     paper="transductive",
     points=_by_ratio,
+    varies=("ratios",),
     plotted=("si", "sr"),
     by_speaker=True,
     mixtures=4,
@@ -208,12 +212,18 @@ EXPERIMENTS = {
         title="Time to learn and time to separate",
         plotted=("learning_cpu_seconds", "separating_cpu_seconds"),
     ),
-    "exponent": replace(_SMALL, title="The non-linearity between the layers", points=_by_exponent),
+    "exponent": replace(
+        _SMALL,
+        title="The non-linearity between the layers",
+        points=_by_exponent,
+        varies=("sizes", "exponents"),
+    ),
     "transductive": _TRANSDUCTIVE,
     "parameters": replace(
         _TRANSDUCTIVE,
         title="One parameter at a time (transductive paper, Figure 3)",
         points=_by_parameter,
+        varies=("points", "sizes", "weights"),
         by_speaker=False,
         sizes=(20, 40, 80, 120, 200),
     ),
@@ -221,6 +231,7 @@ EXPERIMENTS = {
         _TRANSDUCTIVE,
         title="Layered bases in the transductive fit",
         points=_layered_transductive,
+        varies=("sizes",),
         plotted=("sdr", "si", "sr"),
         by_speaker=False,
         sizes=(30, 120),

@@ -1,7 +1,7 @@
 """From an experiment, a folder and options to the cells that must be run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice, product
@@ -76,8 +76,7 @@ def plan_experiment(
             sharing[replace(run.settings, adaptation=0.0)][run] = None
 
     speakers = find_speakers(folder, options.sexes, on_progress)
-    present = {speaker.name.lower() for speaker in speakers}
-    papers = [pair for pair in PAPERS_PAIRS[experiment.paper] if present.issuperset(pair)]
+    papers = _papers_pairs(name, speakers)
     names = options.pairs or (papers if options.pair_count == Options.pair_count else ())
     pairs = choose_pairs(speakers, names, options.pair_count)
 
@@ -104,6 +103,20 @@ def plan_experiment(
             seeded = tuple(replace(r, settings=replace(r.settings, seed=seed)) for r in runs)
             jobs.append(Job(Cell(split, seeded), pair, fold, seed, tuple(runs)))
     return Plan(name, options, tuple(pairs), points, tuple(jobs))
+
+
+def usual_pairs(name: str, speakers: Sequence[Speaker]) -> list[tuple[str, str]]:
+    """Return the names that an experiment pairs if none is given. Without sexes there are none."""
+    try:
+        pairs = choose_pairs(speakers, _papers_pairs(name, speakers), Options.pair_count)
+    except UnbraidError:
+        return []
+    return [(one.name, other.name) for one, other in pairs]
+
+
+def _papers_pairs(name: str, speakers: Sequence[Speaker]) -> list[tuple[str, str]]:
+    present = {speaker.name.lower() for speaker in speakers}
+    return [pair for pair in PAPERS_PAIRS[EXPERIMENTS[name].paper] if present.issuperset(pair)]
 
 
 def _distinct(speaker: Speaker, whole: Callable[[Path], Piece]) -> Iterator[Piece]:

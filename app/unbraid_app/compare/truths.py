@@ -1,0 +1,145 @@
+"""The two ways to true sources: mix clean recordings, or find them in the open mixture."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import (
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QLabel,
+    QPushButton,
+)
+
+from unbraid.audio.recording import Recording, open_recording
+from unbraid.audio.sound import Sound
+from unbraid.lab.mixtures import MOST_RATIO_DB, KnownMixture, align, mix
+from unbraid.progress import OnProgress
+from unbraid.storage.project import Speaker
+from unbraid_app.compare.working import WorkingDialog
+from unbraid_app.model import edits
+from unbraid_app.shell.icons import icon
+from unbraid_app.shell.services import Services
+from unbraid_app.shell.theme import speaker_colour
+from unbraid_app.shell.widgets import STRETCH, Elided, column, label, plain_tip, row
+
+BUILD, ATTACH = "Build Test Mixture", "Attach True Sources"
+_NOISE = Speaker("Noise (optional)")
+
+
+class _TruthsDialog(WorkingDialog):
+    """Asks for a recording of each speaker. Those who have a true source begin with it."""
+
+    def __init__(self, services: Services, title: str, about: str, extra: Speaker | None) -> None:
+        super().__init__(services, title)
+        self.setMinimumWidth(560)
+        self._project = project = services.document.project
+        self.sounds: dict[str, Sound] = dict(project.truths)
+        self.choosers: dict[str, QPushButton] = {}
+        self._files: dict[str, Elided] = {}
+        grid = QGridLayout()
+        grid.setColumnStretch(2, 1)
+        for line, speaker in enumerate(filter(None, (*project.speakers, extra))):
+            dot, colour = QLabel(), speaker_colour(None if speaker is extra else speaker)
+            dot.setPixmap(icon("dot", colour.name()).pixmap(14))
+            self._files[speaker.id] = file = Elided(role="muted")
+            self.choosers[speaker.id] = chooser = QPushButton("Choose…", autoDefault=False)
+            chooser.setAccessibleName(f"Choose a recording for {speaker.name}")
+            chooser.clicked.connect(partial(self._choose, speaker))
+            for place, widget in enumerate((dot, label(speaker.name[:40]), file, chooser)):
+                grid.addWidget(widget, line, place)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
+        self.ok = buttons.addButton(title.split()[0], QDialogButtonBox.ButtonRole.AcceptRole)
+        self._options = column(spacing=12)
+        parts = label(about, wrap=True), grid, self._options, self.problem, self.progress, buttons
+        self.setLayout(column(*parts, margin=18, spacing=14))
+        buttons.accepted.connect(self._begin)
+        buttons.rejected.connect(self.reject)
+        self.jobs.changed.connect(self._follow)
+
+    def _begin(self) -> None:
+        raise NotImplementedError
+
+    def _why_not(self) -> str | None:
+        lacking = [each.name for each in self._project.speakers if each.id not in self.sounds]
+        return f"Choose a recording for {lacking[0]}." if lacking else None
+
+    def _chosen(self) -> list[Sound]:
+        return [self.sounds[id_] for id_ in self.choosers if id_ in self.sounds]
+
+    def _by_id(self, truths: Sequence[Sound]) -> dict[str, Sound]:
+        return {each.id: truth for each, truth in zip(self._project.speakers, truths, strict=False)}
+
+    def _choose(self, speaker: Speaker) -> None:
+        def keep(recording: Recording) -> None:
+            self.sounds[speaker.id] = recording
+            self.complain(recording.warning or "")
+
+        path = self._services.pickers.file("truths", f"{speaker.name}, alone")
+        if path:
+            self.jobs.run(f"Reading {path.name}", partial(open_recording, path), keep)
+
+    def _follow(self) -> None:
+        for id_, file in self._files.items():
+            sound = self.sounds.get(id_)
+            file.setText(f"{sound.name}, {sound.seconds:.1f} s" if sound else "No recording yet")
+        reason = self._why_not()
+        self.ok.setEnabled(not reason and not self.jobs.busy)
+        self.ok.setToolTip(plain_tip(reason or ""))
+
+
+class BuildDialog(_TruthsDialog):
+    def __init__(self, services: Services) -> None:
+        about = (
+            "Choose a clean recording of each speaker, other than those that they are learned "
+            "from. All are cut to the shortest, and added."
+        )
+        super().__init__(services, BUILD, about, _NOISE)
+        self.ratio = QDoubleSpinBox(suffix=" dB", decimals=1)
+        self.ratio.setRange(-MOST_RATIO_DB, MOST_RATIO_DB)
+        self.ratio.setAccessibleName("Level ratio")
+        first = label(f"Level of {self._project.speakers[0].name[:40]} over each other recording")
+        self._options.addLayout(row(first, self.ratio, STRETCH, spacing=12))
+        if self._project.mixture:
+            note = "It replaces the open mixture, its marks and its results. Undo brings them back."
+            self._options.addWidget(label(note, "muted", wrap=True))
+        self._follow()
+
+    def _why_not(self) -> str | None:
+        alone = "Choose a noise to mix with, or add a speaker." if len(self._chosen()) < 2 else None
+        return super()._why_not() or alone
+
+    def _begin(self) -> None:
+        sounds, ratio = self._chosen(), self.ratio.value()
+        self.jobs.run("Mixing", lambda report: mix(sounds, ratio, on_progress=report), self._use)
+
+    def _use(self, known: KnownMixture) -> None:
+        document = self._services.document
+        project = edits.with_mixture(document.project, known.mixture)
+        document.edit(BUILD, replace(project, truths=self._by_id(known.truths)))
+        self.accept()
+
+
+class AttachDialog(_TruthsDialog):
+    def __init__(self, services: Services, mixture: Sound) -> None:
+        about = (
+            f"Choose the recording of each speaker that {mixture.name} was mixed from. "
+            "Its delay and level are found for you."
+        )
+        super().__init__(services, ATTACH, about, None)
+        self._mixture = mixture
+        self._follow()
+
+    def _begin(self) -> None:
+        sounds = self._chosen()
+
+        def work(on_progress: OnProgress) -> KnownMixture:
+            return align(self._mixture, sounds, on_progress=on_progress)
+
+        self.jobs.run("Finding the sources", work, self._use)
+
+    def _use(self, known: KnownMixture) -> None:
+        document = self._services.document
+        document.edit(ATTACH, replace(document.project, truths=self._by_id(known.truths)))
+        self.accept()

@@ -1,0 +1,1 @@
+"""The dialog that reruns the papers' experiments."""
