@@ -17,7 +17,7 @@ from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 
 TAG_HEIGHT, SHORTEST_SECONDS = 18, 0.05
-_LEAST_FRAMED_WIDTH = 6
+_LEAST_FRAMED_WIDTH = 20
 
 
 @dataclass(frozen=True)

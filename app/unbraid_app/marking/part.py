@@ -51,7 +51,7 @@ class Marking(QObject):
         )
         add(
             "Mark as the Picked Speaker",
-            lambda: panel.speaker and self.mark(panel.speaker.id),
+            lambda: self.mark(panel.speaker.id) if panel.speaker else None,
             "M",
             why_not=lambda: services.why_no_selection() or panel.why_no_speaker(),
         )

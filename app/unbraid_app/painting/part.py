@@ -33,9 +33,10 @@ class Painting(QWidget):
         self._services, self._document = services, services.document
         self._guide, tab = services.part(Marking).guide, services.part(ListenTab)
         self.easel = Easel(services.document, tab.repaint_strips)
-        self.verb = QComboBox(accessibleName="Is, or is not")
+        self.verb, self.who = QComboBox(), QComboBox()
+        self.verb.setAccessibleName("Is, or is not")
         self.verb.addItems(["is", "is not"])
-        self.who = QComboBox(accessibleName="Whom a stroke is about")
+        self.who.setAccessibleName("Whom a stroke is about")
         self.who.setFixedWidth(130)
         self._size = QSlider(Qt.Orientation.Horizontal)
         self._size.setRange(2, 30)

@@ -14,8 +14,9 @@ from unbraid.progress import OnProgress, Progress, unwatched
 from unbraid.separation.band import highest_bin
 from unbraid.separation.sampling import at_unit_level, frame_powers, sample_frames
 
-SAME_PERSON = 125.0
-"""A `distance` under this is reported. docs/interview.md says how often that is right."""
+SAME_PERSON, SAME_PERSON_IN_ONE_RECORDING = 125.0, 100.0
+"""A `distance` under this is reported. One room and microphone bring any two voices closer.
+docs/interview.md says how often it is right."""
 LEAST_SECONDS, MOST_SECONDS = 1.0, 30.0
 """Of speech without its pauses, and of audio read."""
 
@@ -36,6 +37,7 @@ class Voiceprint:
     covariance: NDArray[np.float64]
     octave: float
     frames: int
+    recordings: frozenset[str]
 
 
 def voiceprint(sounds: Sequence[Sound], on_progress: OnProgress = unwatched) -> Voiceprint | None:
@@ -51,7 +53,8 @@ def voiceprint(sounds: Sequence[Sound], on_progress: OnProgress = unwatched) -> 
         return None
     cepstra = _cepstra(frames)
     covariance = np.cov(cepstra.T) + 1e-3 * np.eye(_COEFFICIENTS)
-    return Voiceprint(cepstra.mean(axis=0), covariance, _octave(frames), len(frames))
+    names = frozenset(sound.name for sound in sounds)
+    return Voiceprint(cepstra.mean(axis=0), covariance, _octave(frames), len(frames), names)
 
 
 def distance(first: Voiceprint, second: Voiceprint) -> float:
@@ -69,8 +72,13 @@ def distance(first: Voiceprint, second: Voiceprint) -> float:
 def alike(prints: Mapping[str, Voiceprint | None]) -> list[tuple[str, str]]:
     """Return the pairs of keys that sound like one person, the most alike first."""
     known = {key: own for key, own in prints.items() if own}
-    apart = {(a, b): distance(known[a], known[b]) for a, b in itertools.combinations(known, 2)}
-    return sorted((pair for pair in apart if apart[pair] < SAME_PERSON), key=apart.__getitem__)
+    pairs = itertools.combinations(known, 2)
+    apart = {(a, b): distance(known[a], known[b]) / _limit(known[a], known[b]) for a, b in pairs}
+    return sorted((pair for pair in apart if apart[pair] < 1), key=apart.__getitem__)
+
+
+def _limit(first: Voiceprint, second: Voiceprint) -> float:
+    return SAME_PERSON_IN_ONE_RECORDING if first.recordings & second.recordings else SAME_PERSON
 
 
 def _cepstra(frames: Floats) -> NDArray[np.float64]:
