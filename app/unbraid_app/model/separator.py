@@ -8,10 +8,9 @@ from unbraid.progress import OnProgress, Progress
 from unbraid.separation.fitting import fit_model
 from unbraid.separation.learning import Learner
 from unbraid.separation.model import Model
-from unbraid.separation.settings import Settings
 from unbraid.separation.voices import Voice
 from unbraid.storage.project import Project
-from unbraid_app.jobs import Jobs
+from unbraid_app.jobs import Job, Jobs, Outcome
 from unbraid_app.model import edits
 from unbraid_app.model.document import Document
 
@@ -20,6 +19,8 @@ class Separator(QObject):
     learning = Signal(Progress)
     """A report about one speaker, with the layers so far. Throttled."""
     voices_changed = Signal()
+    ended = Signal()
+    """A Learn or a Separate is over, however it went."""
 
     def __init__(self, document: Document, jobs: Jobs) -> None:
         super().__init__()
@@ -27,8 +28,9 @@ class Separator(QObject):
         self.learner = Learner()
         self.voices: dict[str, Voice] = {}
         """By speaker id, from the last Learn or Separate."""
-        self.learned_with: Settings | None = None
-        """The settings that `voices` were learned with."""
+        self.learned_from = self.learning_from = Project()
+        """The project that `voices` were learned from, and the one that `learning` is about."""
+        self._job: Job | None = None
         jobs.progressed.connect(self._pass_on)
 
     def why_not_learn(self) -> str | None:
@@ -46,10 +48,11 @@ class Separator(QObject):
 
     def learn(self) -> None:
         project = self._document.project
-        self._jobs.run(
+        self._run(
+            project,
             "Learning",
             lambda on_progress: self._learn(project, on_progress),
-            lambda voices: self._keep(voices, project.settings),
+            lambda voices: self._keep(voices, project),
         )
 
     def separate(self, then: Callable[[], object] | None = None) -> None:
@@ -71,7 +74,7 @@ class Separator(QObject):
 
         def done(outcome: tuple[Model, dict[str, Voice]]) -> None:
             model, voices = outcome
-            self._keep(voices, project.settings)
+            self._keep(voices, project)
             now = self._document.project
             if now.mixture is mixture:
                 after = edits.with_new_result(now, model, project.method, project.inputs)
@@ -79,15 +82,29 @@ class Separator(QObject):
                 if then:
                     then()
 
-        self._jobs.run("Separating", work, done)
+        self._run(project, "Separating", work, done)
+
+    def _run(
+        self,
+        project: Project,
+        title: str,
+        work: Callable[[OnProgress], Outcome],
+        done: Callable[[Outcome], object],
+    ) -> None:
+        self.learning_from = project
+        self._job = self._jobs.run(title, work, done, ended=self._forget_job)
+
+    def _forget_job(self) -> None:
+        self._job = None
+        self.ended.emit()
 
     def _learn(self, project: Project, on_progress: OnProgress) -> dict[str, Voice]:
         return self.learner.voices(project.speakers, project.settings, project.mixture, on_progress)
 
-    def _keep(self, voices: dict[str, Voice], settings: Settings) -> None:
-        self.voices, self.learned_with = voices, settings
+    def _keep(self, voices: dict[str, Voice], project: Project) -> None:
+        self.voices, self.learned_from = voices, project
         self.voices_changed.emit()
 
     def _pass_on(self, progress: Progress) -> None:
-        if progress.source and progress.layers:
+        if progress.source and progress.layers and self._jobs.current is self._job:
             self.learning.emit(progress)

@@ -1,11 +1,13 @@
 """Curves and bars, with a legend."""
 
 import html
+from collections.abc import Sequence
 
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLabel
 
 from unbraid_app.plots.panel import Panel
 from unbraid_app.shell.services import Services
@@ -18,9 +20,23 @@ class CurvePanel(Panel):
         super().__init__(services, title, x, y)
         self.plot.addLegend(offset=(-1, 1), verticalSpacing=-8, labelTextSize="8pt")
         self.plot.legend.setEnabled(False)  # a click would hide a curve, with no way to know why
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText, indent=4)
+        self.key.setStyleSheet("font-size: 8pt")
+        self._stack.insertWidget(1, self.key)
+        self.key.hide()
+
+    def name_colours(self, names: Sequence[tuple[str, QColor | str]]) -> None:
+        """Put a key above the plot, for where a legend would cover the curves."""
+        entries = (
+            f'<font color="{QColor(colour).name()}">■</font> {html.escape(name)}'
+            for name, colour in names
+        )
+        self.key.setText(" &nbsp; ".join(entries))
+        self.key.setVisible(bool(names))
 
     def clear(self) -> None:
         self.plot.clear()
+        self.name_colours([])
         self.say("")
 
     def curve(

@@ -40,12 +40,14 @@ class ImagePanel(Panel):
         for end, text in zip(self._ends, raster.ends, strict=True):
             end.setText(text)
         if not old or (old.x, old.y) != (raster.x, raster.y):
+            self._leading = False  # panels that zoom with this one may not be redrawn yet
             (left, right), (bottom, top) = raster.x, raster.y
             rows, columns = raster.shades.shape
             self.box.setLimits(xMin=left, xMax=right, minXRange=(right - left) / columns)
             self.box.setLimits(yMin=bottom, yMax=top, minYRange=(top - bottom) / rows)
             self.mark_octaves("left", raster.log)
             self.show_whole()
+            self._leading = True
         self._pool()
 
     def say(self, message: str) -> None:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QBuffer, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QImage, QKeyEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget
-from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 
 from unbraid.files import atomic_write, safe_names
 from unbraid_app.shell.services import Services
@@ -39,6 +39,9 @@ class Panel(QFrame):
         self.plot.hideButtons()
         self.plot.setContentsMargins(0, 6, 8, 0)
         self.box = self.plot.getViewBox()
+        self._followers: list[tuple[Panel, bool, bool]] = []
+        self._leading = True
+        self.box.sigRangeChanged.connect(self._lead)
         self.title, self.message = Elided("", "strong"), label("", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.header = row(self.title, spacing=4)
@@ -46,9 +49,9 @@ class Panel(QFrame):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.view)
         self._pages.addWidget(self.message)
-        layout = column(self.header, margin=4, spacing=0)
-        layout.addWidget(self._pages, 1)
-        self.setLayout(layout)
+        self._stack = column(self.header, margin=4, spacing=0)
+        self._stack.addWidget(self._pages, 1)
+        self.setLayout(self._stack)
         self.setProperty("role", "card")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -68,6 +71,8 @@ class Panel(QFrame):
             if text is not None and html.escape(text) != axis.labelText:
                 axis.enableAutoSIPrefix(False)
                 axis.setLabel(html.escape(text), **axis.labelStyle)
+        if x:
+            self.plot.getAxis("bottom").setHeight(2 * self.fontMetrics().height() + 2)
 
     def say(self, message: str) -> None:
         """Show a message in place of the plot. With none, the plot comes back."""
@@ -78,6 +83,11 @@ class Panel(QFrame):
         """Label the "left" or "bottom" axis in hertz, where its coordinates are their log10."""
         ticks = [[(np.log10(hertz), str(hertz)) for hertz in _OCTAVES]]
         self.plot.getAxis(side).setTicks(ticks if on else None)
+
+    def zoom_with(self, other: "Panel", *, x: bool = False, y: bool = False) -> None:
+        """Show the same range as `other`. pyqtgraph's own links go by position, and drift."""
+        self._followers.append((other, x, y))
+        other._followers.append((self, x, y))
 
     def show_whole(self) -> None:
         self.box.enableAutoRange()
@@ -115,6 +125,17 @@ class Panel(QFrame):
             self.box.scaleBy([_ZOOMS[event.key()]] * 2)
         else:
             super().keyPressEvent(event)
+
+    def _lead(self) -> None:
+        if not self._leading:
+            return
+        (across, up), self._leading = self.box.viewRange(), False
+        for other, x, y in self._followers:
+            if other._leading:
+                other.box.setRange(
+                    xRange=across if x else None, yRange=up if y else None, padding=0
+                )
+        self._leading = True
 
     def _click(self, event: MouseClickEvent) -> None:
         self.setFocus()

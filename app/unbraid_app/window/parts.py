@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from unbraid_app.bases.tab import BasesTab
 from unbraid_app.batch.part import BatchPart
 from unbraid_app.compare.tab import CompareTab
 from unbraid_app.experiments.part import ExperimentsPart
@@ -47,6 +48,7 @@ PARTS: list[Callable[[Services], object]] = [
     BatchPart,
     RecordPart,
     HelpPart,
+    BasesTab,
     CompareTab,
     ExperimentsPart,
 ]

@@ -22,6 +22,8 @@ Order = Literal["pitch", "brightness", "use"]
 
 CONSONANT_HERTZ, CONSONANT_SHARE = 4000, 0.8
 LEAST_HARMONICITY = 0.15
+ALIKE = 0.9
+"""The cosine from which one basis can stand in for another."""
 _PITCHES = np.geomspace(60, 500, 400, dtype=np.float32)
 _HARMONICS_HERTZ = 50, 2000
 _TINY = np.float32(1e-30)
@@ -119,7 +121,7 @@ class Twins:
     """The cosine between their spectra."""
 
 
-def in_common(first: Floats, second: Floats, least: float = 0.9) -> list[Twins]:
+def in_common(first: Floats, second: Floats, least: float = ALIKE) -> list[Twins]:
     """Pair each basis with its closest among the other speaker's, most alike first."""
     cosines = _unit(first).T @ _unit(second)
     pairs = {*enumerate(cosines.argmax(axis=1).tolist())}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbraid.arrays import Complexes, Floats
-from unbraid.audio.sound import Clip, Sound
+from unbraid.audio.sound import Clip, Excerpt, Sound, Span
 from unbraid.audio.transform import ANALYSIS_RATE, Grid, Transform
 from unbraid.errors import UnbraidError
 from unbraid.lab.bases import activations_at, bases_at
@@ -35,6 +35,16 @@ def basis_sound(spectrum: Floats, transform: Transform, seconds: float = 1.0) ->
     ramp = np.minimum(np.arange(length) / (FADE_SECONDS * ANALYSIS_RATE), 1)[:, None]
     gain = PEAK / (np.abs(samples).max() or 1)
     return Clip(samples * ramp * ramp[::-1] * gain, ANALYSIS_RATE, "Basis")
+
+
+def opening(sounds: Sequence[Sound], seconds: float, on_progress: OnProgress = unwatched) -> Sound:
+    """Return up to the first `seconds` of some sounds laid end to end, in mono at 16 kHz."""
+    pieces = []
+    for sound in sounds:
+        excerpt = Excerpt(sound, Span(0, seconds))
+        pieces.append(samples_of(excerpt, ANALYSIS_RATE, 1, on_progress))
+        seconds -= excerpt.seconds
+    return Clip(np.concatenate(pieces), ANALYSIS_RATE, sounds[0].name)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""The Bases tab: seeing and hearing what has been learned."""

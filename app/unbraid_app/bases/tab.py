@@ -1,0 +1,101 @@
+"""The Bases tab and its actions. Its contents are built when it is first shown."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from unbraid.arrays import Floats
+from unbraid.lab.bases import write_matrices
+from unbraid.progress import OnProgress
+from unbraid_app.bases.dictionary import Dictionary
+from unbraid_app.bases.hearing import Hearing
+from unbraid_app.bases.study import Study
+from unbraid_app.shell.services import Services
+from unbraid_app.shell.widgets import column
+
+if TYPE_CHECKING:
+    from unbraid_app.bases.page import Page
+
+
+class BasesTab(QWidget):
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._services, self._layout = services, column()
+        self.setLayout(self._layout)
+        self.study = Study(services)
+        self.page: Page | None = None
+        self.hearing = Hearing(services, self.study, self._why_nothing)
+        tabs, add = services.frame.tabs, services.commands.add
+        tabs.addTab(self, "Bases")
+        add("View", "Bases", partial(tabs.setCurrentWidget, self), "Ctrl+2", group=5)
+        add(
+            "File",
+            "Save a Picture of the Bases…",
+            self._save_picture,
+            group=60,
+            short="Save picture",
+            tip="Save the picture that you clicked last as PNG. A right click on one does so too",
+            why_not=self._why_nothing,
+        )
+        add(
+            "File",
+            "Export Matrices…",
+            self._export,
+            group=60,
+            short="Export matrices",
+            tip="Save every speaker's layers, bases and H as .npz",
+            why_not=self._why_nothing,
+        )
+        tabs.currentChanged.connect(services.commands.refresh)
+        self.study.changed.connect(services.commands.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.page:
+            from unbraid_app.bases.page import Page  # pyqtgraph is slow to import
+
+            self.page = Page(self._services, self.study)
+            self._layout.addWidget(self.page)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.hearing.worker.cancel()
+
+    def _why_nothing(self) -> str | None:
+        if self._services.frame.tabs.currentWidget() is not self:
+            return "Open the Bases tab first."
+        if self.study.live:
+            return "Wait for the learning to end."
+        return None if self.study.dictionaries else "Press Learn first."
+
+    def _save_picture(self) -> None:
+        if panel := self.page and self.page.chosen_panel():
+            panel.save_picture()
+        else:
+            self._services.notices.tell("There is no picture in this view to save.")
+
+    def _export(self) -> None:
+        services, study = self._services, self.study
+        every, voices = list(study.dictionaries.values()), {} if study.result else study.voices
+        names = [study.name(each.id) for each in every]
+        path = services.pickers.new_file(
+            "matrices", "Export the matrices", "bases.npz", "NumPy archives (*.npz)"
+        )
+        if not path:
+            return
+
+        def gains(each: Dictionary, on_progress: OnProgress) -> Floats | None:
+            if each.id in voices:
+                return voices[each.id].fit.activations
+            return (
+                each.trial.explanation(on_progress).deepest[each.position] if each.trial else None
+            )
+
+        def write(on_progress: OnProgress) -> None:
+            named = zip(names, every, strict=True)
+            matrices = [(name, each.layers, gains(each, on_progress)) for name, each in named]
+            write_matrices(path, matrices, every[0].settings)
+
+        services.jobs.run(
+            "Exporting the matrices", write, lambda _: services.notices.tell(f"Saved {path}.")
+        )
