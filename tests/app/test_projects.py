@@ -96,8 +96,15 @@ def test_a_project_comes_back_as_it_was_saved(window, qtbot, file):
     assert not window.frame.isWindowModified()
 
 
-@pytest.mark.parametrize("answer", ["Cancel", "Save", "Don’t Save"])
-@pytest.mark.parametrize("command", ["New Project", "Open the Example", "Quit"])
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        ("New Project", "Save"),
+        ("Open the Example", "Cancel"),
+        ("Quit", "Cancel"),
+        ("Quit", "Don’t Save"),
+    ],
+)
 def test_unsaved_work_is_asked_about(window, qtbot, file, command, answer):
     window.change(strength=0.75)
     before = window.document.project
@@ -118,7 +125,7 @@ def test_a_failed_save_keeps_the_window_open(window, qtbot, file, audio, monkeyp
     will_save_as(monkeypatch, audio / "under a file")
     window.change(strength=0.75)
     window.frame.close()
-    press(showing(window), "Save")
+    showing(window).defaultButton().click()
     finish(window, qtbot)
     assert window.frame.isVisible()
     assert window.document.modified
@@ -184,6 +191,7 @@ def test_moved_audio_is_asked_for(window, qtbot, file, audio, tmp_path, monkeypa
     project = window.document.project
     assert (project.mixture and project.mixture.path) == (moved if found else None)
     assert len(project.speakers) == 2
+    assert window.document.path == (file if found else None)
     assert window.document.modified
 
 

@@ -133,6 +133,22 @@ def test_an_unwritable_folder_is_named(qtbot, library, dialog, tmp_path):
     qtbot.waitUntil(lambda: "Cannot write to" in dialog.problem.text())
 
 
+def test_a_full_disk_keeps_the_take_so_far(window, qtbot, library, dialog):
+    resource = pytest.importorskip("resource")
+    limits, take = resource.getrlimit(resource.RLIMIT_FSIZE), dialog.capture
+    press(dialog, "Record")
+    library.stream.say(SPEECH)
+    qtbot.waitUntil(lambda: take.seconds > 0)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (take.path.stat().st_size + 100, limits[1]))
+    try:
+        library.stream.say(SPEECH)
+        qtbot.waitUntil(lambda: take.fault is not None)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "the disk is full" in take.fault
+    assert open_recording(take.path).seconds > 1.7
+
+
 def test_no_microphone_says_so_until_one_is_plugged_in(window, qtbot, library):
     library.plugged.clear()
     dialog = opened(window, qtbot)

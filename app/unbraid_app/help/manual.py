@@ -21,7 +21,7 @@ _HERE = Path(__file__).parent
 DOCS = _HERE / "docs" if (_HERE / "docs").is_dir() else _HERE.parents[2] / "docs"
 """Inside the package in a wheel, and at the root in a checkout."""
 GUIDE, CREDITS = "user-guide.md", "credits.md"
-_PICTURE_WIDTH = 680
+_PICTURE, _PICTURE_WIDTH = "\N{OBJECT REPLACEMENT CHARACTER}", 680
 
 
 class Page(QTextBrowser):
@@ -61,24 +61,31 @@ class Page(QTextBrowser):
             if isinstance(table, QTextTable):
                 style = table.format()
                 style.setCellPadding(5)
-                style.setBorderBrush(self.palette().mid())
+                style.setBorderBrush(self.palette().placeholderText())
+                style.setBorderStyle(style.BorderStyle.BorderStyle_Solid)
+                style.setTopMargin(8)
+                style.setBottomMargin(8)
                 table.setFormat(style)
 
     @staticmethod
     def _space(block: QTextBlock) -> None:
-        if (style := block.blockFormat()).headingLevel():
+        style, cursor = block.blockFormat(), QTextCursor(block)
+        if style.headingLevel():
             style.setTopMargin(18)
             style.setBottomMargin(6)
-            QTextCursor(block).setBlockFormat(style)
+        elif not cursor.currentTable() and _PICTURE not in block.text():
+            style.setLineHeight(115, style.LineHeightTypes.ProportionalHeight.value)
+        cursor.setBlockFormat(style)
 
 
 class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Unbraid Manual", leave="Close")
-        self.resize(1020, 660)
+        self.resize(1020, 620)
         pages = sorted(DOCS.glob("*.md"), key=lambda page: (page.name != GUIDE, page.name))
         self._names = [page.name for page in pages]
-        self.contents, self.page = QListWidget(wordWrap=True, spacing=3), Page()
+        self.contents, self.page = QListWidget(), Page()
+        self.contents.setSpacing(3)
         self.contents.setAccessibleName("Pages")
         self.contents.setFixedWidth(210)
         self.contents.addItems([_title(page) for page in pages])

@@ -18,8 +18,8 @@ from unbraid_app.shell.widgets import message_box
 class Shortcuts(Dialog):
     def __init__(self, services: Services) -> None:
         super().__init__(services.frame, "Keyboard Shortcuts", leave="Close")
-        self.resize(640, 600)
-        self.table = Table("Shortcuts", ["Menu", "Command", "Keys"], width=110)
+        self.resize(700, 600)
+        self.table = Table("Shortcuts", ["Menu", "Command", "Keys"], width=190)
         self.table.setColumnWidth(1, 290)
         for menu, text, keys in services.commands.shortcuts():
             self.table.add(menu, text, keys.toString(QKeySequence.SequenceFormat.NativeText))

@@ -66,4 +66,4 @@ def _consequences(missing: Sequence[Missing]) -> str:
         effects = ["leaves out the mixture with its marks, hints and results"]
     if len(gone) < len(missing):
         effects.append("takes a changed file as it now is")
-    return f"Open Anyway {', and '.join(effects)}. The project’s file changes only if you save."
+    return f"Open Anyway {', and '.join(effects)}. It opens as a copy."

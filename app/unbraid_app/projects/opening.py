@@ -1,6 +1,5 @@
 """New, Open and Recent. A project is read in full before the open one is given up."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from unbraid.storage.locating import MissingAudio
 from unbraid.storage.project import Project
 from unbraid.storage.project_file import PROJECT_SUFFIX, OpenedProject, open_project
 from unbraid_app.projects.missing import MissingDialog, Search
-from unbraid_app.projects.saving import Saving
+from unbraid_app.projects.saving import Saving, Then
 from unbraid_app.shell.pickers import file_filter
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import plain_title
@@ -39,18 +38,13 @@ class Opening(QObject):
         return [Path(name) for name in names] if isinstance(names, list) else []
 
     def open(self, path: Path) -> None:
-        def show(opened: OpenedProject) -> None:
-            self._services.document.reset(opened.project, path, modified=opened.differs)
-            self._remember(path)
-
         path = path.absolute()
-        self.read(path, show)
+        self.read(path, path, lambda: self._remember(path))
 
-    def read(
-        self, path: Path, show: Callable[[OpenedProject], None], search: Search | None = None
-    ) -> None:
-        """Read a project, asking for any audio that has moved, and `show` it if the user agrees."""
-        services, search, before = self._services, search or Search(), self._services.document.kept
+    def read(self, path: Path, home: Path | None, then: Then, search: Search | None = None) -> None:
+        """Show the project in `path`, asking for audio that has moved. Save will write `home`."""
+        services, document = self._services, self._services.document
+        search, before = search or Search(), document.kept
 
         def work(on_progress: OnProgress) -> OpenedProject | MissingAudio:
             try:
@@ -65,17 +59,20 @@ class Opening(QObject):
                 return missing
 
         def agreed(opened: OpenedProject) -> None:
-            if services.document.kept is not before and services.document.path == path:
-                self.read(path, show, search)  # it was saved over since it was read
+            if document.kept is not before and document.path == path:
+                self.read(path, home, then, search)  # it was saved over since it was read
                 return
-            show(opened)
+            # What is left of a project must not take the place of the whole at one keystroke.
+            target = None if search.go_on else home
+            document.reset(opened.project, target, modified=opened.differs or path != home)
+            then()
             for warning in opened.warnings:
                 services.notices.warn(warning)
 
         def done(outcome: OpenedProject | MissingAudio) -> None:
             if isinstance(outcome, MissingAudio):
                 dialog = MissingDialog(services, outcome.missing, search)
-                dialog.answered.connect(lambda wider: self.read(path, show, wider))
+                dialog.answered.connect(lambda wider: self.read(path, home, then, wider))
                 dialog.open()
             else:
                 self._saving.ask_first(lambda: agreed(outcome))

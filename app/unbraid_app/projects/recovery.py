@@ -4,7 +4,6 @@ from PySide6.QtCore import QObject, QTimer
 
 from unbraid.errors import UnbraidError
 from unbraid.progress import OnProgress
-from unbraid.storage.project_file import OpenedProject
 from unbraid_app.jobs import Jobs
 from unbraid_app.projects.drafts import Abandoned, Draft, claim_latest
 from unbraid_app.projects.opening import Opening
@@ -45,21 +44,20 @@ class Recovery(QObject):
         self.jobs.run("Looking for unsaved work", lambda _: claim_latest(), done)
 
     def _ask(self, found: Abandoned) -> None:
-        def show(opened: OpenedProject) -> None:
+        def adopt() -> None:
             old, self.draft, self._offered = self.draft, found.draft, None
             self.jobs.run("Tidying", lambda _: old.discard())
-            self._document.reset(opened.project, found.origin, modified=True)
 
         def discard() -> None:
             self._offered = None
             self.jobs.run("Tidying", lambda _: found.draft.discard(), ended=self.offer)
 
-        self._offered = found.draft
+        self._offered, opening = found.draft, self._services.part(Opening)
         ask(
             self._services.frame,
             f"Unbraid stopped before “{found.title}” was saved.\n\n"
             f"Recover the work as it was on {found.time:%d %B at %H:%M}?",
-            safe={"Recover": lambda: self._services.part(Opening).read(found.draft.file, show)},
+            safe={"Recover": lambda: opening.read(found.draft.file, found.origin, adopt)},
             risky={"Discard": discard},
             neither="Later",
         )

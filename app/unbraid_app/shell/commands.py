@@ -67,9 +67,7 @@ class Commands(QObject):
         action.setIconVisibleInMenu(False)
         action.triggered.connect(lambda: self._run(run))
         self._place(self.menu(menu, group), action, group)
-        self._commands[text] = command = _Command(
-            action, menu.partition("/")[0], tip, icon, why_not, checked
-        )
+        self._commands[text] = command = _Command(action, menu, tip, icon, why_not, checked)
         self._update(command)
         return action
 
@@ -84,10 +82,11 @@ class Commands(QObject):
     def shortcuts(self) -> list[tuple[str, str, QKeySequence]]:
         """Return the menu, the text and the keys of each action that has keys, menu by menu."""
         return [
-            (menu, text.removesuffix("…"), command.action.shortcut())
-            for menu in self._menus
+            (command.menu.replace("/", " ▸ "), text.removesuffix("…"), command.action.shortcut())
+            for title in MENUS
             for text, command in self._commands.items()
-            if command.menu == menu and not command.action.shortcut().isEmpty()
+            if command.menu.partition("/")[0] == title.replace("&", "")
+            and not command.action.shortcut().isEmpty()
         ]
 
     def refresh(self) -> None:

@@ -54,7 +54,9 @@ class Table(QTreeWidget):
     """Rows of plain text, which tooltips give in full."""
 
     def __init__(self, name: str, headings: Sequence[str], width: int = 180) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self.setAccessibleName(name)
         self.setHeaderLabels(headings)
         self.header().setDefaultSectionSize(width)

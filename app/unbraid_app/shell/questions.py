@@ -19,17 +19,14 @@ def ask(
     risky: Answers | None = None,
     neither: str = "Cancel",
 ) -> QMessageBox:
-    """Open a question, and return at once. Enter never gives a risky answer."""
+    """Open a question, and return at once. The default answer is never a risky one."""
     box, roles = message_box(parent, QMessageBox.Icon.Warning, text), QMessageBox.ButtonRole
-    box.setDefaultButton(box.addButton(neither, roles.RejectRole))
-    actions = {}
-    for role, answers in ((roles.DestructiveRole, risky), (roles.AcceptRole, safe)):
-        for title, action in (answers or {}).items():
-            actions[title] = action
-            added = box.addButton(title, role)
-            added.setAutoDefault(role == roles.AcceptRole)
-            if role == roles.AcceptRole:
-                box.setDefaultButton(added)
+    default, actions = box.addButton(neither, roles.RejectRole), {**(safe or {}), **(risky or {})}
+    for title in risky or ():
+        box.addButton(title, roles.DestructiveRole)
+    for title in safe or ():
+        default = box.addButton(title, roles.AcceptRole)
+    box.setDefaultButton(default)
 
     def act() -> None:
         if (chosen := box.clickedButton()) and chosen.text() in actions:

@@ -1,5 +1,6 @@
 """The shared services that each part of the window is given."""
 
+from functools import partial
 from typing import TypeVar
 
 import platformdirs
@@ -60,6 +61,8 @@ class Services:
             signal.connect(self.commands.refresh)
         for worker in (self.player, self.jobs, self.renderer, self.mixture_picture):
             self.frame.closing.connect(worker.close)
+        # An undo stack signals as it is destroyed, when nothing may look at it any more.
+        self.frame.closing.connect(partial(self.document.history.blockSignals, True))
 
     def part(self, kind: type[Part]) -> Part:
         """Return a part that was added earlier."""

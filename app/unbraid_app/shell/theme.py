@@ -128,10 +128,11 @@ class Theme(QObject):
             colours.muted: [role.PlaceholderText],
             colours.line: [role.Mid],
             colours.tint: [role.Highlight],
-            colours.accent: [role.Accent, role.Link],
+            colours.accent: [role.Accent],
         }.items():
             for each in roles:
                 palette.setColor(each, QColor(colour))
+        palette.setColor(role.Link, QColor(colours.accent).lighter(135 if dark else 100))
         faded = QColor(colours.muted)
         faded.setAlpha(160)
         for each in (role.Text, role.WindowText, role.ButtonText):
