@@ -63,8 +63,13 @@ class Dictionary:
     def depth(self) -> int:
         return len(self.layers)
 
+    @property
+    def full_depth(self) -> int:
+        """How many layers it has once learned. The stock bases of `other` ignore the settings."""
+        return self.depth if self.trial else len(self.settings.layers)
+
     def symbol(self, depth: int) -> str:
-        return symbol(*range(1, depth + 1)) if len(self.settings.layers) > 1 else "W"
+        return symbol(*range(1, depth + 1)) if self.full_depth > 1 else "W"
 
     def bases(self, depth: int | None = None) -> Floats:
         return bases.bases_at(self.layers, depth, self.settings.exponent)

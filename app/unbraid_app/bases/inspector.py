@@ -62,8 +62,11 @@ class InspectingView(View):
         colour = speaker_colour(self._services.document.speaker(owner.id))
         title = f"basis {basis.index + 1} of {owner.symbol(basis.depth)}"
         pitch = "no pitch" if np.isnan(detail.pitch) else f"pitch {detail.pitch:.0f} Hz"
+        sheets = (panel.sheet for panel in self.findChildren(SheetPanel) if panel.sheet)
+        places = (place for sheet in sheets if (place := sheet.place_of(basis)) is not None)
         self.facts.setText(
-            f"Basis {basis.index + 1}: {pitch}, centroid {detail.brightness:.0f} Hz, "
+            f"Basis {basis.index + 1}, in column {next(places, basis.place) + 1}: "
+            f"{pitch}, centroid {detail.brightness:.0f} Hz, "
             f"use {detail.use:.1%}"
         )
         hertz = owner.settings.transform.frequencies

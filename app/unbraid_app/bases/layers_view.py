@@ -27,11 +27,11 @@ class LayersView(InspectingView):
         self.plain, self.first, self.deep = (SheetPanel(services, study) for _ in range(3))
         self.weights = SheetPanel(services, study, "Part")
         self.plain_bases = PlainBases(services, study)
-        self.depth = QComboBox()
-        self.depth.setAccessibleName("Depth")
-        self.depth.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.depth.activated.connect(lambda _: study.pick(None))
-        self.controls.addWidget(self.depth)
+        self.depth_box = QComboBox()
+        self.depth_box.setAccessibleName("Depth")
+        self.depth_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.depth_box.activated.connect(lambda _: study.pick(None))
+        self.controls.addWidget(self.depth_box)
         self._arrange([self.plain, self.first, self.deep], self.weights)
         for panel in (self.plain, self.deep):
             panel.zoom_with(self.first, y=True)
@@ -41,9 +41,9 @@ class LayersView(InspectingView):
         self.plain_bases.rest()
 
     def prepare(self, dictionary: Dictionary) -> Preparation:
-        look, picked, layers = self._study.look, self._study.picked, len(dictionary.settings.layers)
+        look, picked, layers = self._study.look, self._study.picked, dictionary.full_depth
         self._offer_depths(dictionary, layers)
-        depth = min(self.depth.currentIndex() + 2, dictionary.depth)
+        depth = min(self.depth_box.currentIndex() + 2, dictionary.depth)
         plain = self.plain_bases.beside(dictionary) if layers > 1 else ""
 
         def work(on_progress: OnProgress) -> Drawing:
@@ -66,11 +66,11 @@ class LayersView(InspectingView):
         return work
 
     def _offer_depths(self, dictionary: Dictionary, layers: int) -> None:
-        self.depth.setVisible(layers > 2)
-        if self.depth.count() != layers - 1:
-            self.depth.clear()
-            self.depth.addItems([dictionary.symbol(depth) for depth in range(2, layers + 1)])
-            self.depth.setCurrentIndex(layers - 2)
+        self.depth_box.setVisible(layers > 2)
+        if self.depth_box.count() != layers - 1:
+            self.depth_box.clear()
+            self.depth_box.addItems([dictionary.symbol(depth) for depth in range(2, layers + 1)])
+            self.depth_box.setCurrentIndex(layers - 2)
 
     def _draw(
         self,
@@ -82,7 +82,7 @@ class LayersView(InspectingView):
         parts: list[Beside],
     ) -> None:
         owner = first.dictionary
-        layered, x = len(owner.settings.layers) > 1, self._order_label(owner)
+        layered, x = owner.full_depth > 1, self._order_label(owner)
         if layered == self.deep.isHidden():
             for panel in (self.plain, self.deep, self.weights):
                 panel.setVisible(layered)
@@ -91,9 +91,9 @@ class LayersView(InspectingView):
         self.note.setText(
             "Each column is one basis, a spectrum. "
             + (
-                "Click a deep one to light up the parts that it is built from."
+                "Click a deep one to light up its parts: bars give their weights."
                 if layered
-                else "This method has one layer: Layered NMF and Best have more."
+                else "These have one layer: Layered NMF and Best give each speaker more."
             )
         )
         title = f"{owner.symbol(1)}: {len(first.order)} {'parts' if layered else 'bases'}"
@@ -107,7 +107,7 @@ class LayersView(InspectingView):
             self.deep.lay_out(deep, f"{owner.symbol(deep.depth)}: {len(deep.order)} bases", x)
             self.weights.lay_out(weights, f"{symbol(deep.depth)}: weights", x)
             self.weights.name(
-                self.weights.title.text(), y=f"Place in {owner.symbol(deep.depth - 1)}"
+                self.weights.title.text(), y=f"Column of {owner.symbol(deep.depth - 1)}"
             )
         else:
             for panel, name in ((self.deep, symbol(1, 2)), (self.weights, symbol(2))):

@@ -48,7 +48,7 @@ class LearningView(View):
         if self._study.live or dictionary.id in self._study.voices:
             return None
         if not self._services.document.speaker(dictionary.id):
-            return f"There is no speech of {self._study.name(dictionary.id)} alone to learn from."
+            return f"“{self._study.name(dictionary.id)}” has no recordings, and so no stages."
         return "A result keeps its layers, but not how they were learned. Learn shows the stages."
 
     def prepare(self, dictionary: Dictionary) -> Preparation:
@@ -127,11 +127,13 @@ class LearningView(View):
 
     def _draw_costs(self, costs: Costs, chosen: int, settings: Settings) -> None:
         self.cost.clear()
-        self.cost.name(f"Cost by stage ({COSTS[settings.divergence]})")
+        greatest = max((max(values, default=0) for _, values in costs), default=0)
+        unit = 1000 ** int(np.log10(max(greatest, 1)) // 3)
+        self.cost.name(f"Cost by stage ({COSTS[settings.divergence]})", y=f"Cost / {unit:,}")
         done = 0
-        for place, (name, values) in enumerate(costs):
+        for place, (_, values) in enumerate(costs):
             steps, width = done + 1 + np.arange(len(values)), 3 if place == chosen else 1
-            self.cost.curve(steps, np.array(values), SPEAKER_COLOURS[place], width=width)
+            self.cost.curve(steps, np.array(values) / unit, SPEAKER_COLOURS[place], width=width)
             done += len(values)
         self.cost.name_colours([(name, SPEAKER_COLOURS[i]) for i, (name, _) in enumerate(costs)])
 
@@ -149,5 +151,5 @@ def _about(stage: int, layers: int) -> str:
 def _frames_label(settings: Settings) -> str:
     if settings.vary_pitch:
         pitches = ", ".join(f"{pitch:.0%}" for pitch in PITCHES)
-        return f"Frame (thinned copies end to end, at {pitches} of the pitch)"
+        return f"Frame (copies end to end at {pitches} pitch; thinned if long)"
     return f"Frame ({settings.transform.hop_seconds * 1000:g} ms each, silence left out)"

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedWidget, QTabBar, QWidget
 
+from unbraid.lab.bases import Order
 from unbraid_app.bases.adaptation_view import AdaptationView
 from unbraid_app.bases.common_view import CommonView
 from unbraid_app.bases.layers_view import LayersView
@@ -23,7 +24,12 @@ VIEWS: dict[str, type[View]] = {
     "Adaptation": AdaptationView,
     "In common": CommonView,
 }
-ORDERS = {"By pitch": "pitch", "By brightness": "brightness", "By use": "use", "As learned": None}
+ORDERS: dict[str, Order | None] = {
+    "By pitch": "pitch",
+    "By brightness": "brightness",
+    "By use": "use",
+    "As learned": None,
+}
 LIVE_MILLISECONDS = 250
 
 

@@ -28,7 +28,7 @@ class PlainBases:
         project = services.document.project if layered.strand else services.separator.learned_from
         sounds = speech_of(project.speakers, project.mixture).get(id_)
         if not sounds:
-            return f"There is no speech of {name} alone to learn plain NMF from."
+            return f"Plain NMF needs recordings or marks, and “{name}” has none."
         given = layered.settings
         settings = replace(given, layers=given.layers[-1:], sparsity=0, exponent=1)
         key = id_, settings, tuple(sound.fingerprint for sound in sounds)

@@ -12,7 +12,7 @@ from unbraid_app.shell.services import Services
 
 HERTZ = "Frequency (Hz)"
 _MARK, _OFF, _DIMMEST = "#5ff5ff", (128, 128, 128, 215), 205
-_BAR_HEIGHT = 0.3
+_BAR_HEIGHT = 0.12
 """That of the greatest weight, as a share of the picture."""
 
 

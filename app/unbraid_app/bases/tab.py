@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -48,6 +49,7 @@ class BasesTab(QWidget):
             tip="Save every speaker's layers, bases and H as .npz",
             why_not=self._why_nothing,
         )
+        self.hearing.worker.changed.connect(self._show_waiting)
         tabs.currentChanged.connect(services.commands.refresh)
         self.study.changed.connect(services.commands.refresh)
 
@@ -60,6 +62,10 @@ class BasesTab(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.hearing.worker.cancel()
+
+    def _show_waiting(self) -> None:
+        shape = Qt.CursorShape
+        self.setCursor(shape.BusyCursor if self.hearing.worker.busy else shape.ArrowCursor)
 
     def _why_nothing(self) -> str | None:
         if self._services.frame.tabs.currentWidget() is not self:

@@ -40,4 +40,4 @@ class View(QWidget):
 
     def _order_label(self, dictionary: Dictionary) -> str:
         order = self._study.look.order
-        return f"Place, by {order}" if order and dictionary.trial else "Basis"
+        return f"Column, by {order}" if order and dictionary.trial else "Basis"
