@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QComboBox, QFrame, QPushButton
 
 from unbraid.audio.sound import Sound
@@ -81,7 +81,6 @@ class BlindDialog(WorkingDialog):
         self.again.clicked.connect(self._deal)
         for box in (self.speaker, *self.methods):
             box.currentIndexChanged.connect(self._deal)
-        QShortcut(QKeySequence("Space"), self).activated.connect(self.audition.toggle)
         close.clicked.connect(self.reject)
         self.finished.connect(self.audition.stop)
         self.audition.changed.connect(self._follow)
@@ -112,7 +111,7 @@ class BlindDialog(WorkingDialog):
         )
         self.verdict.setText(
             "Both are equally loud, and their order is random. Switch with the keys A, B and T, "
-            "and pause with the space bar."
+            "and press the same one again to pause."
         )
         self._follow()
 

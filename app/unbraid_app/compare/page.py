@@ -18,7 +18,7 @@ from unbraid_app.wording import counted, duration
 NO_TRUTHS = (
     "To score a separation, Unbraid must know what each voice really sounds like in the mixture. "
     "Add the speakers, then mix a clean recording of each into a test, or attach the recordings "
-    "that your mixture was made from. The example comes with its true sources."
+    "that your mixture was made from."
 )
 NO_SCORES = (
     "Tick the methods, and press Compare. Each is scored for each speaker, beside the untouched "
@@ -53,8 +53,10 @@ class Page(QWidget):
         full = column(top, choices, self._warning_strip, margin=8, spacing=4)
         full.addWidget(self._body, 1)
         ways = [button(commands[text]) for text in (*sources, "Experiments…")]
-        ways.append(button(commands["Open the Example"], "primary"))
-        self.empty = _message("Compare the methods on a known mixture", NO_TRUTHS, *ways)
+        self._example = button(commands["Open the Example"], "primary")
+        self.empty = _message(
+            "Compare the methods on a known mixture", NO_TRUTHS, *ways, self._example
+        )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(holding(full))
@@ -66,8 +68,8 @@ class Page(QWidget):
             self._services.player.stop()
             names = [speaker.name for speaker in self._bench.speakers]
             dialog = BlindDialog(self._services, outcome, names, self.results.table.chosen[0])
-            self._body.hide()  # scores and pictures would tell the listener what to expect
-            dialog.finished.connect(self._body.show)
+            self._pages.hide()  # scores and pictures would tell the listener what to expect
+            dialog.finished.connect(self._pages.show)
             dialog.open_once()
 
     def export(self) -> None:
@@ -89,6 +91,7 @@ class Page(QWidget):
         bench, project = self._bench, self._services.document.project
         bench.check_reuse()
         self._pages.setCurrentIndex(bool(project.truths))
+        self._example.setVisible(not project.mixture and not project.speakers)
         if not project.truths:
             self.results.audition.stop()
         if mixture := project.mixture:
@@ -107,7 +110,7 @@ class Page(QWidget):
         if not (reuse := self._bench.reuse):
             return None
         more = f" ({len(reuse) - 1} more like it.)" if len(reuse) > 1 else ""
-        return f"Test audio is also enrolment audio, so scores flatter. {reuse[0]}{more}"
+        return f"Test audio is also enrolment audio, so the scores are too high. {reuse[0]}{more}"
 
 
 def _message(title: str, text: str, *buttons: QWidget) -> QWidget:

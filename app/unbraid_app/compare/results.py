@@ -112,10 +112,8 @@ class Results(QSplitter):
         for panel, hear in self.hear.items():
             on = self.audition.playing and panel is self._heard
             hear.setChecked(on)
-            hear.setIcon(icon("pause", "white") if on else icon("play", self._text_colour))
+            hear.setIcon(
+                icon("pause", "white") if on else icon("play", self._services.theme.colours.text)
+            )
             hear.setEnabled(not silent)
             hear.setToolTip(plain_tip(silent or "Switch to this at the same moment, or pause it"))
-
-    @property
-    def _text_colour(self) -> str:
-        return self._services.theme.colours.text

@@ -65,7 +65,7 @@ class CompareTab(QWidget):
         )
         add(
             "Export Scores…",
-            lambda: self.page and self.page.export(),
+            self._export,
             short="Export CSV…",
             tip="Save the table as CSV",
             why_not=self._why_no_scores,
@@ -109,6 +109,10 @@ class CompareTab(QWidget):
         if self.page:
             self._come_forward()
             self.page.listen_blind()
+
+    def _export(self) -> None:
+        if self.page:
+            self.page.export()
 
     def _compare(self) -> None:
         self._come_forward()

@@ -44,6 +44,11 @@ BASELINES = {
     UNTOUCHED: "No separation at all: the score to beat.",
     IDEAL: "A mask made from the true sources: about the best that masking can do.",
 }
+_STYLE = """
+QTreeWidget::item { padding: 1px 4px; }
+QHeaderView::section { background: palette(base); padding: 3px 6px; border: none;
+    border-bottom: 1px solid palette(mid); }
+"""
 _FIRST_NUMBER = 2
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -57,12 +62,14 @@ class ScoreTable(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setIconSize(QSize(12, 12))
-        self.setStyleSheet("QTreeWidget::item { padding: 1px 3px; }")
+        self.setAllColumnsShowFocus(True)
         self._methods = 1
         titles = [f"{title}, dB" for title, _ in SCORES.values()]
         self.setHeaderLabels(
             ["Speaker", "Method", *titles, *(f"{t}, s" for t, _ in TIMES.values())]
         )
+        self.header().setStretchLastSection(False)
+        self.header().setSectionsMovable(False)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         for column, (_, tip) in enumerate((SCORES | TIMES).values(), _FIRST_NUMBER):
@@ -82,6 +89,7 @@ class ScoreTable(QTreeWidget):
         self, rows: Sequence[Row], speakers: Sequence[Speaker], colours: Sequence[QColor]
     ) -> None:
         self.clear()
+        self.setStyleSheet(_STYLE)  # which takes the theme's colours anew
         self._methods = len(rows)
         for place, speaker in enumerate(speakers):
             best = {

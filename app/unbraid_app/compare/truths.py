@@ -51,6 +51,7 @@ class _TruthsDialog(WorkingDialog):
                 grid.addWidget(widget, line, place)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.ok = buttons.addButton(title.split()[0], QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self._options = column(spacing=12)
         parts = label(about, wrap=True), grid, self._options, self.problem, self.progress, buttons
         self.setLayout(column(*parts, margin=18, spacing=14))
@@ -86,6 +87,7 @@ class _TruthsDialog(WorkingDialog):
             file.setText(f"{sound.name}, {sound.seconds:.1f} s" if sound else "No recording yet")
         reason = self._why_not()
         self.ok.setEnabled(not reason and not self.jobs.busy)
+        self.ok.setDefault(True)
         self.ok.setToolTip(plain_tip(reason or ""))
 
 

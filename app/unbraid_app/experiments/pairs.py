@@ -8,14 +8,16 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QScrollArea, QToolButton, 
 from unbraid.lab.experiments import Speaker
 from unbraid_app.shell.widgets import STRETCH, column, holding, label, row
 
-_SEXES = "sex unknown", "female", "male"
+_SEXES = "sex?", "female", "male"
 
 
 class _Pair(QWidget):
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
         self.names, self.sexes = (QComboBox(), QComboBox()), (QComboBox(), QComboBox())
-        self.remove = QToolButton(text="✕", toolTip="Remove this pair")
+        self.remove = QToolButton()
+        self.remove.setText("✕")
+        self.remove.setToolTip("Remove this pair")
         self.remove.setAccessibleName("Remove this pair")
         layout = row(spacing=4)
         for place, name, sex in zip(("First", "Second"), self.names, self.sexes, strict=True):
@@ -26,7 +28,7 @@ class _Pair(QWidget):
             sex.setAccessibleName(f"{place} speaker's sex")
             layout.addWidget(name, 1)
             layout.addWidget(sex)
-        layout.insertWidget(2, label(" with "))
+        layout.insertWidget(2, label("+"))
         layout.addWidget(self.remove)
         self.setLayout(layout)
 
@@ -42,7 +44,7 @@ class PairList(QWidget):
         scroller.setFrameShape(QScrollArea.Shape.NoFrame)
         scroller.setWidget(holding(column(self._list, STRETCH)))
         scroller.setMinimumHeight(66)
-        self.setLayout(column(scroller, row(self._found, STRETCH, self.add), spacing=3))
+        self.setLayout(column(row(self._found, STRETCH, self.add), scroller, spacing=3))
         self.add.clicked.connect(self._add_next)
         self.offer([], [])
 
@@ -59,7 +61,7 @@ class PairList(QWidget):
         for old in list(self.rows):
             self._remove(old)
         self._sexes = {speaker.name: speaker.sex for speaker in speakers}
-        self._found.setText(f"{len(speakers)} speakers found" if speakers else "No speakers yet")
+        self._found.setText(f"{len(speakers)} speakers found" if speakers else "Choose the speech")
         self.add.setEnabled(bool(speakers))
         for pair in pairs:
             self._add(pair)

@@ -1,6 +1,5 @@
 """The default executor: a process for each core, which never outlives its experiment."""
 
-import multiprocessing
 import os
 import signal
 import threading
@@ -8,19 +7,34 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import wait
+from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
+
+
+class _Spawner(SpawnContext):
+    """Remembers its processes, which an executor keeps to itself."""
+
+    def __init__(self) -> None:
+        self.made: list[SpawnProcess] = []
+
+    def Process(self, **options: Any) -> SpawnProcess:  # type: ignore[override]
+        self.made.append(SpawnProcess(**options))
+        return self.made[-1]
 
 
 @contextmanager
 def local_pool(workers: int) -> Iterator[Executor]:
     """Lend fresh processes, since a fork of a program with threads or Qt is not safe."""
-    context = multiprocessing.get_context("spawn")
+    context = _Spawner()
     lifeline, held = context.Pipe(duplex=False)
     with lifeline, held, ProcessPoolExecutor(workers, context, _hold_on, (lifeline,)) as pool:
         try:
             yield pool
         except BaseException:
             held.close()
+            for process in context.made:  # one that is still importing does not hold the line yet
+                if process.pid:
+                    process.kill()
             raise
 
 
