@@ -14,6 +14,7 @@ from unbraid.separation.presence import smoothed
 TICK_SECONDS = 0.02
 AROUND_SECONDS = 0.4
 SHORTEST_PAUSE, SHORTEST_TURN, SHORTEST_DOUBT, SHORTEST_SOLO = 0.4, 0.2, 0.4, 0.6
+SHORTEST_OVERLAP = 0.3
 OVERLAP_DB, ALONE_DB = -9.0, -18.0
 """A rival louder than the first is talking too, and one quieter than the second is not."""
 SPEECH_OVER_ROOM_TONE_DB = 6.0
@@ -54,7 +55,11 @@ class ActivityMeter:
         first, last = (-(-edge // self._tick) for edge in (start, start + tracks.shape[1]))
         if first < last:
             edges = np.arange(first, last) * self._tick - start
-            power = np.einsum("snc,snc->sn", tracks, tracks, dtype=np.float64)
+            # A difference over half a millisecond keeps speech, and drops rumble and thumps.
+            lag = min(round(self._rate / 2000), tracks.shape[1] - 1)
+            rise = np.zeros_like(tracks)
+            np.subtract(tracks[:, lag:], tracks[:, : tracks.shape[1] - lag], out=rise[:, lag:])
+            power = np.einsum("snc,snc->sn", rise, rise, dtype=np.float64)
             lengths = np.diff(edges, append=tracks.shape[1])
             self._levels[:, first:last] = np.sqrt(np.add.reduceat(power, edges, axis=1) / lengths)
 
@@ -71,9 +76,11 @@ class ActivityMeter:
         around = smoothed(np.square(levels), round(AROUND_SECONDS / TICK_SECONDS))
         speech = self._speech(np.square(levels).sum(axis=0))
         loudest, rival = np.sort(around, axis=0)[[-1, -2]]
-        talking = speech & (around > loudest * _ratio(OVERLAP_DB))
+        # Smoothing makes any change of turn look like a brief overlap, so a real one must last.
+        near = speech & (around > loudest * _ratio(OVERLAP_DB))
+        overlapped = _lasting(near.sum(axis=0) > 1, round(SHORTEST_OVERLAP / TICK_SECONDS))
+        talking = np.where(overlapped, near, speech & (around == loudest))
         clear = rival < loudest * _ratio(ALONE_DB)
-        overlapped = talking.sum(axis=0) > 1
         return Activity(
             turns=tuple(self._spans(own, SHORTEST_TURN, SHORTEST_PAUSE) for own in talking),
             solos=tuple(self._spans(own & clear, SHORTEST_SOLO) for own in talking),
@@ -100,6 +107,13 @@ class ActivityMeter:
         joined = merge(Span(start, stop + bridged) for start, stop in times)
         spans = (Span(span.start, round(span.stop - bridged, 6)) for span in joined)
         return tuple(span for span in spans if span.seconds >= shortest)
+
+
+def _lasting(flags: Flags, ticks: int) -> Flags:
+    """Keep the runs of at least `ticks`."""
+    run = np.cumsum(np.diff(flags, prepend=False))
+    long_enough: Flags = np.bincount(run)[run] >= ticks
+    return flags & long_enough
 
 
 def _ratio(decibels: float) -> float:
