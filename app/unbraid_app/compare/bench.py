@@ -30,7 +30,8 @@ class Bench(QObject):
     def __init__(self, services: Services) -> None:
         super().__init__(services.frame)
         self._services, self._document = services, services.document
-        self.ticked = {*PRESETS, CUSTOM}
+        self.titles = (*PRESETS, CUSTOM)
+        self.ticked = set(self.titles)
         self.outcome: Outcome | None = None
         self.reuse: list[str] = []
         self.checks = Jobs(services.notices)

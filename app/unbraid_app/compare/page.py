@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QStackedWidget, QWidget
 
-from unbraid_app.compare.bench import PRESETS, Bench
+from unbraid_app.compare.bench import Bench
 from unbraid_app.compare.blind import BlindDialog
 from unbraid_app.compare.outcome import CUSTOM
 from unbraid_app.compare.results import Results
@@ -35,7 +35,7 @@ class Page(QWidget):
         self._warning_strip = QFrame()
         self._warning_strip.setProperty("role", "warning")
         self._warning_strip.setLayout(row(self.warning, margin=6))
-        self.ticks = {title: QCheckBox(title) for title in (*PRESETS, CUSTOM)}
+        self.ticks = {title: QCheckBox(title) for title in bench.titles}
         for title, tick in self.ticks.items():
             tick.setChecked(title in bench.ticked)
             tick.toggled.connect(partial(bench.tick, title))

@@ -3,7 +3,7 @@
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPixmap, QTransform
-from PySide6.QtWidgets import QGraphicsPixmapItem
+from PySide6.QtWidgets import QGraphicsPixmapItem, QToolButton
 
 from unbraid.audio.sound import Span
 from unbraid_app.cache.picture import TOP_HERTZ, Picture
@@ -47,6 +47,16 @@ class SignalPanel(Panel):
             self.box.setLimits(xMin=0, xMax=seconds, minXRange=min(SHORTEST_VIEW, seconds))
             self.show_whole()
         self._redraw()
+
+    def picture(self) -> QImage:
+        """Leave out the playhead and the buttons."""
+        controls = self.playhead, *self.findChildren(QToolButton)
+        for control in controls:
+            control.hide()
+        image = super().picture()
+        for control in controls:
+            control.show()
+        return image
 
     def show_whole(self) -> None:
         self.box.setXRange(0, self._seconds, padding=0)
