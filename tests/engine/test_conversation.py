@@ -7,9 +7,11 @@ import pytest
 
 import synthetic
 from synthetic import QUICK, RATE
-from unbraid import METHODS, Clip, Separation, Source, Span, fit_model
+from unbraid import Clip, Separation, Source, Span, fit_model, open_recording
+from unbraid.audio.sound import Excerpt
 from unbraid.separation.activity import ActivityMeter
 from unbraid.separation.presence import holding_pauses, presence
+from unbraid_resources import EXAMPLE_SOURCES, EXAMPLE_VOICES
 
 
 def talking(name, seconds, *turns):
@@ -52,11 +54,11 @@ def test_a_faint_source_is_muted_and_a_pause_stays_with_the_last_talker():
 
 
 def test_a_lone_talker_comes_through_whole_and_an_absent_one_is_silent():
-    talker = Clip(synthetic.speech("High", 2.0, seed=3), RATE)
-    model = fit_model(talker, synthetic.sources(), replace(METHODS["best"], iterations=8))
-    low, high = Separation(talker, model).render()
-    assert not low.any()
-    np.testing.assert_allclose(high, talker.read(), atol=1e-6)
+    talker = Excerpt(open_recording(EXAMPLE_SOURCES["Female"]), Span(0, 4))
+    sources = [Source(name, (open_recording(path),)) for name, path in EXAMPLE_VOICES.items()]
+    present, absent = Separation(talker, fit_model(talker, sources)).render()
+    assert not absent.any()
+    np.testing.assert_allclose(present, talker.read(), atol=1e-6)
 
 
 def test_relearning_adds_speech_without_marking_it():
