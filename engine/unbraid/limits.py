@@ -1,5 +1,7 @@
 """The most that Unbraid takes on. Each limit is well above real use."""
 
+from numbers import Integral, Real
+
 from unbraid.errors import UnbraidError
 
 MOST_HOURS = 24
@@ -9,6 +11,16 @@ HIGHEST_RATE = 384_000
 MOST_SPEAKERS = 16
 MOST_FILES_IN_FOLDER = 100_000
 MOST_LABEL_MEGABYTES = 50
+
+
+def check_number(
+    name: str, value: float, least: float, most: float, *, whole: bool = False
+) -> None:
+    """Refuse a setting that is out of its range, or is not that kind of number."""
+    if not isinstance(value, Integral if whole else Real):
+        raise UnbraidError(f"{name} must be a {'whole ' * whole}number, not {value!r}.")
+    if not least <= value <= most:
+        raise UnbraidError(f"{name} must be from {least:,} to {most:,}, not {value:,}.")
 
 
 def check_audio(name: str, *, rate: int, channels: int, seconds: float) -> None:

@@ -57,14 +57,32 @@ _one_blas_thread = _OneBlasThread()
 class Crew:
     """Threads that share out jobs and hand the outcomes back in the jobs' order."""
 
-    def __init__(self, pool: ThreadPoolExecutor, size: int) -> None:
-        self._pool, self._size = pool, size
-        self.dismissed = False
+    def __init__(self, size: int) -> None:
+        self._pool, self._size = ThreadPoolExecutor(size, "unbraid"), size
+        self._dismissed = False
+        self._stops: list[Callable[[], None]] = []
+
+    def dismiss(self) -> None:
+        """Drop the jobs that have not begun, and wait for the rest to stop."""
+        self._dismissed = True
+        for stop in self._stops.copy():
+            stop()
+        self._pool.shutdown(cancel_futures=True)
 
     def check(self) -> None:
         """Called by long jobs, to stop once nobody is waiting for them."""
-        if self.dismissed:
+        if self._dismissed:
             raise Cancelled
+
+    @contextmanager
+    def stopping(self, stop: Callable[[], None]) -> Iterator[None]:
+        """Surround a library's call that cannot `check`, but that `stop` ends from outside."""
+        self._stops.append(stop)
+        try:
+            self.check()
+            yield
+        finally:
+            self._stops.remove(stop)
 
     def map(self, work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
         """Do short jobs. The caller lends a hand, which saves a thread's wake-up."""
@@ -104,12 +122,9 @@ class Crew:
 @contextmanager
 def crew(workers: int | None = None) -> Iterator[Crew]:
     """Lend `workers` threads (by default one a core), with BLAS held to one thread in each."""
-    size = workers or default_workers()
     with _one_blas_thread:
-        pool = ThreadPoolExecutor(size, "unbraid")
-        lent = Crew(pool, size)
+        lent = Crew(workers or default_workers())
         try:
             yield lent
         finally:
-            lent.dismissed = True
-            pool.shutdown(cancel_futures=True)
+            lent.dismiss()

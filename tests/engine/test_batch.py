@@ -102,7 +102,7 @@ def test_a_folder_s_own_tracks_are_not_separated_again(tmp_path, batch):
 
 def test_a_track_never_replaces_a_mixture(batch):
     track = next(batch.run()).written[0]
-    with pytest.raises(UnbraidError, match="is a mixture"):
+    with pytest.raises(UnbraidError, match="one of the inputs"):
         replace(batch, mixtures=[*batch.mixtures, track], overwrite=True).jobs()
 
 

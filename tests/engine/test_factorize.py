@@ -114,6 +114,16 @@ def test_tolerance_stops_early():
         ([[1]], {"divergence": "cosine"}),
         ([[1]], {"sparsity": -1}),
         ([[1]], {"exponent": 0}),
+        ([[1]], {"exponent": 50}),
+        ([[1]], {"iterations": 2.5}),
+        ([[1]], {"sparsity": np.inf}),
+        ([[1]], {"tolerance": np.nan}),
+        ([[1]], {"seed": -1}),
+        ([[1]], {"workers": -1}),
+        ([["1"]], {}),
+        ([[1e60]], {}),
+        ([[1e-60]], {}),
+        ([[1e20]], {"exponent": 0.5}),
     ],
 )
 def test_bad_input_is_refused(matrix, options):

@@ -211,6 +211,7 @@ def test_long_enrolment_is_sampled_to_a_bounded_size():
         (Source("Host"), "nothing to learn Host from"),
         (Source("Host", marks=(Span(50, 60),)), "outside mixture"),
         (SOURCES[0], "same name"),
+        (replace(SOURCES[1], id="<other>"), "another name"),
     ],
 )
 def test_unusable_sources_are_named(source, message):
@@ -229,6 +230,12 @@ def test_unusable_sources_are_named(source, message):
         {"transform": Transform(2048, 256, 1024)},
         {"refine": True},
         {"sparsity": 1, "exponent": 0.9},
+        {"layers": (4,) * 6, "exponent": 2},
+        {"layers": (4,) * 6, "exponent": 0.5},
+        {"layers": (2.5,)},
+        {"iterations": 2.5},
+        {"sparsity": "1"},
+        {"transform": Transform(512, 128.5, 512)},
     ],
 )
 def test_settings_past_their_limits_are_refused(change):

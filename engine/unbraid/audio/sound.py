@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unbraid.arrays import Floats
+from unbraid.errors import UnbraidError
+from unbraid.limits import MOST_CHANNELS, check_audio
 
 
 @dataclass(frozen=True, order=True)
@@ -38,6 +40,11 @@ class Sound(ABC):
     def seconds(self) -> float:
         return self.length / self.rate
 
+    @property
+    def origin(self) -> "Sound":
+        """The whole recording that it was cut from, or itself."""
+        return self
+
     def read(self, start: int = 0, stop: int | None = None) -> Floats:
         """Return a new (sample, channel) array. Before and after the sound there is silence."""
         stop = self.length if stop is None else stop
@@ -65,8 +72,16 @@ class Clip(Sound):
     def __init__(self, samples: ArrayLike, rate: int, name: str = "clip") -> None:
         given = np.array(samples, np.float32)
         self._samples = given[:, None] if given.ndim == 1 else given
+        if self._samples.ndim != 2 or not 1 <= self._samples.shape[1] <= MOST_CHANNELS:
+            raise UnbraidError(
+                f"{name} must be (sample,) or (sample, channel) with up to {MOST_CHANNELS} "
+                f"channels, not {given.shape}."
+            )
+        if not np.isfinite(given).all():
+            raise UnbraidError(f"{name} has a sample that is NaN or infinite.")
         self.name, self.rate = name, rate
         self.length, self.channels = self._samples.shape
+        check_audio(name, rate=rate, channels=self.channels, seconds=self.length / max(rate, 1))
         content = np.ascontiguousarray(self._samples)
         self.fingerprint = f"{rate}-{self.channels}-{self.length}-{zlib.crc32(content.data):08x}"
 
@@ -83,6 +98,10 @@ class Excerpt(Sound):
         self.name, self.rate, self.channels = whole.name, whole.rate, whole.channels
         self.length = stop - self._start
         self.fingerprint = f"{whole.fingerprint}[{self._start}:{stop}]"
+
+    @property
+    def origin(self) -> Sound:
+        return self._whole.origin
 
     def _read_inside(self, start: int, stop: int) -> Floats:
         return self._whole.read(self._start + start, self._start + stop)

@@ -16,7 +16,7 @@ from unbraid.lab.mixtures import KnownMixture
 from unbraid.lab.sheets import Record
 from unbraid.lab.signals import check_fits, placed
 from unbraid.progress import OnProgress, Progress, portion, unwatched
-from unbraid.separation.fitting import fit_model
+from unbraid.separation.fitting import fit_model, has_other
 from unbraid.separation.learning import Learner
 from unbraid.separation.masks import ratio_masks
 from unbraid.separation.model import OTHER_NAME, Model
@@ -57,7 +57,7 @@ def compare(
     source may follow, for all that was not enrolled.
     """
     mixture, count = known.mixture, len(known.truths)
-    other = other or len(sources) == 1
+    other = has_other(sources, other)
     if not len(sources) <= count <= len(sources) + other:
         raise UnbraidError(
             f"Each speaker needs one true source (speakers: {len(sources)}, true sources: {count})."

@@ -1,20 +1,24 @@
 """NMF of any depth: a layer-by-layer start, then fine-tuning on the total error."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from unbraid.arrays import Floats
 from unbraid.errors import UnbraidError
+from unbraid.limits import check_number
 from unbraid.nmf.divergences import FLOOR, DivergenceName
 from unbraid.nmf.nonlinear import outputs
 from unbraid.nmf.problem import Factors, Layers, Rules, Term, as_frames, product
 from unbraid.nmf.solver import solve
 from unbraid.progress import OnProgress, Progress, unwatched
+
+MOST_DECADES = 33
+MOST_SPARSITY = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -81,18 +85,18 @@ def factorize(
 
     `iterations` is the most for each stage. `Rules` describes the other options.
     """
-    matrix = np.asarray(spectrogram)
-    depths = [int(size) for size in np.atleast_1d(sizes)]
-    if matrix.ndim != 2 or not matrix.size or np.iscomplexobj(matrix):
+    matrix, depths = np.asarray(spectrogram), np.atleast_1d(sizes).tolist()
+    if matrix.ndim != 2 or not matrix.size or matrix.dtype.kind not in "biuf":
         raise UnbraidError("The spectrogram must be a real (frequency, frame) matrix, not empty.")
     if not 0 <= matrix.min() <= matrix.max() < np.inf:
         raise UnbraidError("The spectrogram must be finite and not negative: use magnitudes.")
-    if min(depths, default=0) < 1 or iterations < 1:
-        raise UnbraidError("Layer sizes and iterations must be at least 1.")
-    if divergence not in get_args(DivergenceName):
-        raise UnbraidError(f"The divergence must be one of {', '.join(get_args(DivergenceName))}.")
-    if not (sparsity >= 0 and exponent > 0) or (sparsity and exponent != 1):
-        raise UnbraidError("The exponent must be positive, and 1 if there is a sparsity above 0.")
+    for size in depths or [0]:
+        check_number("A layer's size", size, 1, math.inf, whole=True)
+    check_number("Iterations", iterations, 1, math.inf, whole=True)
+    check_number("Seed", seed, 0, math.inf, whole=True)
+    check_number("Workers", 1 if workers is None else workers, 1, math.inf, whole=True)
+    check_number("Tolerance", tolerance, 0, 1)
+    check_number("Sparsity", sparsity, 0, MOST_SPARSITY)
     rules = Rules(
         divergence=divergence,
         sparsity=sparsity,
@@ -102,6 +106,12 @@ def factorize(
         accelerated=accelerated,
         workers=workers,
     )
+    rules.check(len(depths))
+    if level := matrix.mean(dtype=np.float64):
+        # H is float32 and carries the matrix's level, raised to the inverse of every exponent.
+        decades = math.log10(level) * max(1, exponent ** -len(depths))
+        if abs(decades) > MOST_DECADES:
+            raise UnbraidError(f"The spectrogram's mean is {level:.1e}: scale it nearer to 1.")
     return fit_layers(matrix, depths, rules, seed, on_progress)
 
 
@@ -133,7 +143,7 @@ def fit_layers(
         # The penalty belongs to the deepest activations; the layers above them learn parts.
         sparsity = rules.sparsity if depth == len(sizes) else 0.0
         target = below if rules.exponent == 1 else below ** np.float32(1 / rules.exponent)
-        name = f"layer {depth} of {len(sizes)}" if deep else "bases"
+        name = f"layer {depth} of {len(sizes)}" if deep else f"{size} bases"
         start = random_start(target, size, rng)
         factors = run(name, target, start, layers, replace(rules, sparsity=sparsity, exponent=1.0))
         (layer,), below = with_unit_bases(factors.dictionaries[0], factors.activations[0])

@@ -1,17 +1,23 @@
 """What the solver is asked to do, and what it gives back."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, pairwise
+from typing import get_args
 
 import numpy as np
 
 from unbraid.arrays import Floats
+from unbraid.errors import UnbraidError
 from unbraid.nmf.divergences import FLOOR, DivergenceName
 
 Layers = tuple[Floats, ...]
 """One source's dictionary: W1 (frequency, K1), W2 (K1, K2), and so on."""
+
+MOST_POWER = 8
+"""The exponent compounds from layer to layer. Past this, or its inverse, float32 overflows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +35,22 @@ class Rules:
     accelerated: bool = True
     """Use momentum. False gives the papers' plain rules, in their order."""
     workers: int | None = None
+
+    def check(self, depth: int) -> None:
+        """Refuse choices that do not go together in a model of `depth` layers."""
+        if self.divergence not in get_args(DivergenceName):
+            raise UnbraidError(f"The cost must be one of {', '.join(get_args(DivergenceName))}.")
+        if self.sparsity and self.exponent != 1:
+            raise UnbraidError(
+                "Sparsity needs the linear model: set it to 0, or the exponent to 1."
+            )
+        most = math.floor(100 * MOST_POWER ** (1 / depth)) / 100
+        least = math.ceil(100 / most) / 100
+        if not least <= self.exponent <= most:
+            raise UnbraidError(
+                f"With {depth} layers, the exponent must be from {least:g} to {most:g}, "
+                f"not {self.exponent:g}."
+            )
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,9 @@ from unbraid.files import (
     open_to_read,
     safe_names,
 )
-from unbraid.limits import check_speakers
 from unbraid.progress import OnProgress, Progress, portion, unwatched
 from unbraid.separation.activity import ActivityMeter
-from unbraid.separation.fitting import fit_model
+from unbraid.separation.fitting import fit_model, has_other
 from unbraid.separation.learning import Learner, speech_of
 from unbraid.separation.marking import overrun_warning
 from unbraid.separation.masks import NEUTRAL_STRENGTH
@@ -32,7 +31,7 @@ from unbraid.separation.model import OTHER_NAME
 from unbraid.separation.outputs import export_tracks, track_paths
 from unbraid.separation.rendering import Separation
 from unbraid.separation.settings import DEFAULT_METHOD, METHODS, Settings
-from unbraid.separation.voices import Source
+from unbraid.separation.voices import Source, check_sources
 
 _READ, _LEARNED, _FITTED = 0.1, 0.3, 0.4
 
@@ -82,19 +81,21 @@ class Batch:
 
     def jobs(self, on_progress: OnProgress = unwatched) -> list[Job]:
         """Return the work in order, or refuse all of it if its files cannot be written."""
-        check_speakers(len(self.sources))
-        if not self.sources:
-            raise UnbraidError("Add a speaker first.")
+        check_sources(self.sources)
         jobs = self._laid_out(self._files(on_progress))
         if len(jobs) > 1 and any(source.marks for source in self.sources):
             raise UnbraidError(f"Labels go with one mixture, not {len(jobs)}.")
-        inputs, needed = {os.path.realpath(job.mixture) for job in jobs}, 0
+        origins = (sound.origin for source in self.sources for sound in source.sounds)
+        enrolled = [sound.path for sound in origins if isinstance(sound, Recording)]
+        inputs, needed = set(map(os.path.realpath, [*enrolled, *(j.mixture for j in jobs)])), 0
         check_destination(self.folder)
         for job in jobs:
             on_progress(Progress(f"Checking {job.mixture.name}", 0))
             for target in job.targets:
                 if os.path.realpath(target) in inputs:
-                    raise UnbraidError(f"{target} is a mixture, and a track would replace it.")
+                    raise UnbraidError(
+                        f"{target} is one of the inputs, and a track would replace it."
+                    )
             check_targets(job.targets, overwrite=self.overwrite)
             check_destination(job.tracks[0].parent)
             needed += len(job.tracks) * self._track_bytes(job.mixture)
@@ -169,7 +170,7 @@ class Batch:
     @cached_property
     def _names(self) -> list[str]:
         names = [source.name for source in self.sources]
-        return [*names, OTHER_NAME] if self.other or len(names) == 1 else names
+        return [*names, OTHER_NAME] if has_other(self.sources, self.other) else names
 
     def _laid_out(self, files: Sequence[Path]) -> list[Job]:
         jobs = []
@@ -189,9 +190,10 @@ class Batch:
     def _in_folder(self, folder: Path, on_progress: OnProgress) -> list[Path]:
         """List a folder's audio, less the tracks that an earlier run wrote into it."""
         found = audio_files(folder, on_progress)
-        made = {os.path.realpath(job.tracks[0].parent) for job in self._laid_out(found)}
+        tracks = [track for job in self._laid_out(found) for track in job.tracks]
+        made = set(map(os.path.realpath, {track.parent for track in tracks}))
         made.discard(os.path.realpath(folder))
-        names = {path.stem for job in self._laid_out(found) for path in job.tracks}
+        names = {track.stem for track in tracks}
         found = [
             file
             for file in found

@@ -7,6 +7,7 @@ import numpy as np
 
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Sound
+from unbraid.audio.transform import Transform
 from unbraid.nmf.divergences import FLOOR
 from unbraid.nmf.problem import Layers
 from unbraid.nmf.transductive import Known, fit_jointly
@@ -20,6 +21,7 @@ from unbraid.separation.sampling import (
     frame_powers,
     long_term_spectrum,
     sample_frames,
+    without_silence,
 )
 from unbraid.separation.settings import DEFAULT_METHOD, METHODS, Settings
 from unbraid.separation.stranger import free_bases, has_stock_bases, stock_bases
@@ -44,7 +46,7 @@ def fit_model(
 
     `other` adds a source for all that was not enrolled. A single source implies it.
     """
-    learner, other = learner or Learner(), other or len(sources) == 1
+    learner, other = learner or Learner(), has_other(sources, other)
     marks = solo_marks(sources)
     again = settings.relearn and needs_more_speech(sources, mixture)
     first = 0.3 if again else 1.0
@@ -52,12 +54,7 @@ def fit_model(
 
     voices = learner.voices(sources, settings, mixture, portion(on_progress, 0, learned))
     report = portion(on_progress, learned, first)
-    (sample,) = sample_frames(
-        [mixture],
-        settings.transform,
-        SAMPLE_SECONDS,
-        lambda: report(Progress(f"Listening to {mixture.name}", 0.0)),
-    )
+    sample = _sample(mixture, settings.transform, report)
 
     def fitted(voices: Mapping[str, Voice], report: OnProgress) -> Model:
         strands = [
@@ -72,6 +69,19 @@ def fit_model(
         voices = learner.voices(richer, settings, mixture, portion(on_progress, 0.65, 0.95))
         model = fitted(voices, portion(on_progress, 0.95, 1))
     return model
+
+
+def has_other(sources: Sequence[Source], asked: bool) -> bool:
+    """Whether there is a source for all that was not enrolled. One source alone needs it."""
+    return asked or len(sources) == 1
+
+
+def _sample(mixture: Sound, transform: Transform, on_progress: OnProgress) -> Floats:
+    def check() -> None:
+        on_progress(Progress(f"Listening to {mixture.name}", 0.0))
+
+    parts = without_silence([mixture], SAMPLE_SECONDS, check) or [mixture]
+    return np.concatenate(sample_frames(parts, transform, SAMPLE_SECONDS, check))
 
 
 def _fitted(

@@ -9,10 +9,10 @@ from dataclasses import replace
 from unbraid.audio.sound import Excerpt, Sound, Span
 from unbraid.audio.spans import alone
 from unbraid.errors import UnbraidError
-from unbraid.limits import MOST_SPEAKERS, check_speakers
+from unbraid.limits import MOST_SPEAKERS
 from unbraid.progress import OnProgress, Progress, portion, unwatched
 from unbraid.separation.settings import Settings
-from unbraid.separation.voices import Source, Voice, learn_voice
+from unbraid.separation.voices import Source, Voice, check_sources, learn_voice
 
 MOST_KEPT_BYTES = 200e6
 
@@ -47,11 +47,7 @@ class Learner:
         on_progress: OnProgress = unwatched,
     ) -> dict[str, Voice]:
         """Return each source's voice by its id. Marks count only if there is a mixture."""
-        check_speakers(len(sources))
-        if not sources:
-            raise UnbraidError("Add a speaker first.")
-        if len({source.id for source in sources}) < len(sources):
-            raise UnbraidError("Two sources have the same name: put their sounds in one source.")
+        check_sources(sources)
         speech, marks = speech_of(sources, mixture), solo_marks(sources)
         for source in sources:
             if source.marks and mixture and not speech[source.id]:

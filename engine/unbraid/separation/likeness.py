@@ -12,7 +12,7 @@ from unbraid.audio.sound import Sound
 from unbraid.audio.transform import ANALYSIS_RATE, Transform
 from unbraid.progress import OnProgress, Progress, unwatched
 from unbraid.separation.band import highest_bin
-from unbraid.separation.sampling import at_unit_level, frame_powers, sample_frames
+from unbraid.separation.sampling import frame_powers, speech_frames
 
 SAME_PERSON, SAME_PERSON_IN_ONE_RECORDING = 125.0, 100.0
 """A `distance` under this is reported. One room and microphone bring any two voices closer.
@@ -42,12 +42,9 @@ class Voiceprint:
 
 def voiceprint(sounds: Sequence[Sound], on_progress: OnProgress = unwatched) -> Voiceprint | None:
     """Return None if there is too little speech to judge."""
-    if not sounds:
-        return None
-    sampled = sample_frames(
+    frames = speech_frames(
         sounds, _TRANSFORM, MOST_SECONDS, lambda: on_progress(Progress("Comparing voices", 0))
     )
-    frames = np.concatenate([at_unit_level(own) for own in sampled])
     frames = frames[frame_powers(frames) > _PAUSE_POWER]
     if len(frames) * _TRANSFORM.hop_seconds < LEAST_SECONDS:
         return None

@@ -1,12 +1,12 @@
 """From a block of the mixture's spectrum to masks that sum to one in every cell."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from unbraid.arrays import Complexes, Floats
 from unbraid.audio.transform import Grid
+from unbraid.parallel import Crew
 from unbraid.separation.band import top_shares
 from unbraid.separation.cues import BINS, gather_cues, phase_steps
 from unbraid.separation.estimates import estimate, heard_frames
@@ -32,21 +32,19 @@ class Block:
     """(source, frame, bin), over the analysis bins or the mixture's, whichever are more."""
 
 
-def masks(
-    model: Model, block: Block, strength: float, check: Callable[[], None]
-) -> Floats | Complexes:
+def masks(model: Model, block: Block, strength: float, crew: Crew) -> Floats | Complexes:
     """Return (source, frame, bin) masks for the block's spectra."""
     settings, bins = model.settings, block.grid.transform.bins
     frames, unit = heard_frames(block.spectra, bins, model.band)
     allowed = None if block.allowed is None else block.allowed[..., :bins]
-    parts = estimate(frames, model.dictionaries, settings.fitting_rules, allowed, check).parts
+    parts = estimate(frames, model.dictionaries, settings.fitting_rules, allowed, crew.check).parts
     band, correction = min(model.band, block.grid.bins), None
     if settings.refine:
         profiles = np.stack([strand.profile * model.channel for strand in model.strands])
         steps = phase_steps(block.spectra, block.grid, block.frames)
-        shares, correction = refine(gather_cues(frames, steps, parts, allowed, profiles))
+        shares, correction = refine(gather_cues(frames, steps, parts, allowed, profiles), crew)
         band = min(band, BINS)
-        check()
+        crew.check()
     else:
         shares = ratio_masks(parts)
 

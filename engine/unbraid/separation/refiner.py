@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from unbraid.arrays import Complexes, Floats
+from unbraid.parallel import Crew
 from unbraid.separation.cues import Cues
 from unbraid_resources import REFINER
 
@@ -25,13 +26,17 @@ def _session() -> "InferenceSession":
     return onnxruntime.InferenceSession(REFINER.read_bytes(), options, ["CPUExecutionProvider"])
 
 
-def refine(cues: Cues) -> tuple[Floats, Complexes]:
+def refine(cues: Cues, crew: Crew) -> tuple[Floats, Complexes]:
     """Return the sources' shares, which sum to 1, and complex corrections, which sum to 0.
 
-    Both are (source, frame, bin).
+    Both are (source, frame, bin). With many sources this takes seconds, so `crew` can stop it.
     """
+    from onnxruntime import RunOptions
+
     frames = cues.mixture.shape[1]
     even = np.minimum(np.arange(frames + frames % 2), frames - 1) if frames % 2 else slice(None)
     inputs = {"mixture": cues.mixture[None, :, even], "sources": cues.sources[None, :, :, even]}
-    (shares,), (correction,) = _session().run(None, inputs)
+    options = RunOptions()
+    with crew.stopping(lambda: setattr(options, "terminate", True)):
+        (shares,), (correction,) = _session().run(None, inputs, options)
     return shares[:, :frames], (correction[:, 0] + np.complex64(1j) * correction[:, 1])[:, :frames]

@@ -44,6 +44,6 @@ def with_found_speech(
             pass
     short = _is_short(sources, mixture)
     return [
-        replace(source, marks=source.marks + found) if short[source.id] else source
+        replace(source, marks=(*source.marks, *found)) if short[source.id] else source
         for source, found in zip(sources, meter.activity().solos, strict=False)
     ]

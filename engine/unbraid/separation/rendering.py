@@ -1,6 +1,6 @@
 """The second pass: tracks for any span, as a pure function of a recipe."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +10,12 @@ from unbraid.arrays import Floats
 from unbraid.audio.sound import Sound, Span
 from unbraid.audio.transform import ANALYSIS_RATE, Grid
 from unbraid.errors import UnbraidError
-from unbraid.parallel import crew
+from unbraid.parallel import Crew, crew
 from unbraid.progress import OnProgress, Progress, unwatched
 from unbraid.separation.hints import Hint, allowed_cells, marks_as_hints
-from unbraid.separation.masks import NEUTRAL_STRENGTH, Block, masks
+from unbraid.separation.masks import NEUTRAL_STRENGTH, Block, masks, ratio_masks
 from unbraid.separation.model import Model
+from unbraid.separation.offset import centred
 
 BLOCK_SECONDS, MARGIN_SECONDS = 8.192, 1.024
 MOST_BLOCK_CELLS = 16_000_000
@@ -42,8 +43,7 @@ class Separation:
         self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
     ) -> Floats:
         """Return the tracks between two samples of the mixture, (source, sample, channel)."""
-        nothing = np.empty((len(self.model.strands), 0, self.mixture.channels), np.float32)
-        return np.concatenate([nothing, *self.stream(start, stop, on_progress)], axis=1)
+        return np.concatenate([self._nothing, *self.stream(start, stop, on_progress)], axis=1)
 
     def stream(
         self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
@@ -59,9 +59,9 @@ class Separation:
         def report() -> None:
             on_progress(Progress("Separating", (done - start) / (stop - start)))
 
-        tail = np.empty((len(self.model.strands), 0, self.mixture.channels), np.float32)
+        tail = self._nothing
         with crew() as workers:
-            parts = workers.stream(lambda at: self._block(at, workers.check), blocks, report)
+            parts = workers.stream(lambda at: self._block(at, workers), blocks, report)
             for first, (offset, tracks) in zip(blocks, parts, strict=True):
                 tracks[:, : tail.shape[1]] += tail
                 following = int(self._grid.starts(range(first + size, first + size + 1))[0])
@@ -81,25 +81,37 @@ class Separation:
         starts = self._grid.starts(range(first, max(last, first + 1)))
         return max(int(starts[0]), 0), min(int(starts[-1]) + self._grid.width, self.mixture.length)
 
-    def _block(self, first: int, check: Callable[[], None]) -> tuple[int, Floats]:
+    def _block(self, first: int, workers: Crew) -> tuple[int, Floats]:
         """Return where a block's part of the tracks begins, and that part."""
         grid, size = self._grid, self._block_frames
         total = grid.frames_over(0, self.mixture.length).stop
         own = range(first, min(first + size, total))
         seen = range(max(first - self._margin, 0), min(own.stop + self._margin, total))
-        spectra = grid.forward(self.mixture, seen)
+        heard = centred(self.mixture, *grid.starts(seen)[[0, -1]])
+        spectra = grid.forward(heard, seen)
         bins = np.arange(max(grid.bins, grid.transform.bins), dtype=np.float32)
         hertz = bins * np.float32(grid.rate / grid.points)
         # Frames that hang over either end go with the sound's first or last sample.
         times = grid.transform.times(seen).clip(0, (self.mixture.length - 1) / grid.rate)
         allowed = allowed_cells(self._all_hints, self.model.ids, times, hertz)
-        found = masks(self.model, Block(spectra, grid, seen, allowed), self.strength, check)
+        found = masks(self.model, Block(spectra, grid, seen, allowed), self.strength, workers)
         inner = slice(own.start - seen.start, own.stop - seen.start)
+        spectra, found = spectra[:, inner], found[:, inner]
+        # Masks would turn an offset into rumble, so all who are not muted share it evenly.
+        offset = None if heard is self.mixture else grid.forward(self.mixture, own) - spectra
+        shares = ratio_masks((found[..., :1] != 0).astype(np.float32))
         tracks = []
-        for mask in found:
-            check()
-            tracks.append(grid.inverse(spectra[:, inner] * mask[inner], own))
+        for mask, share in zip(found, shares, strict=True):
+            workers.check()
+            masked = spectra * mask
+            if offset is not None:
+                masked += offset * share
+            tracks.append(grid.inverse(masked, own))
         return int(grid.starts(own)[0]), np.stack(tracks)
+
+    @property
+    def _nothing(self) -> Floats:
+        return np.empty((len(self.model.strands), 0, self.mixture.channels), np.float32)
 
     @property
     def _grid(self) -> Grid:

@@ -1,10 +1,12 @@
 """The pipeline's settings, and the named methods that are sets of them."""
 
-from dataclasses import dataclass, field, replace
-from typing import get_args
+from dataclasses import astuple, dataclass, field, fields, replace
+
+import numpy as np
 
 from unbraid.audio.transform import Transform
 from unbraid.errors import UnbraidError
+from unbraid.limits import check_number
 from unbraid.nmf.divergences import DivergenceName
 from unbraid.nmf.problem import Rules
 
@@ -57,24 +59,21 @@ class Settings:
     """Let a voice that has little speech learn more from where it is alone in the mixture."""
 
     def __post_init__(self) -> None:
-        if self.divergence not in get_args(DivergenceName):
-            raise UnbraidError(f"The cost must be one of {', '.join(get_args(DivergenceName))}.")
+        object.__setattr__(self, "layers", tuple(np.atleast_1d(self.layers).tolist()))
         if not 1 <= len(self.layers) <= MOST_LAYERS:
             raise UnbraidError(f"There must be from 1 to {MOST_LAYERS} layers.")
-        window, hop, points = self.transform.window, self.transform.hop, self.transform.points
         for size in self.layers:
-            _check_range("A layer's size", size, *RANGES["layers"])
-        for name in sorted(RANGES.keys() - {"layers", "points"}):
-            _check_range(name.replace("_", " ").capitalize(), getattr(self, name), *RANGES[name])
-        _check_range("The FFT size", points, *RANGES["points"])
-        _check_range(f"With a {points}-point FFT, the window", window, 64, points)
-        _check_range(
-            f"With a {window}-sample window, the hop", hop, max(16, points // 16), window // 2
-        )
-        if self.sparsity and self.exponent != 1:
-            raise UnbraidError(
-                "Sparsity needs the linear model: set it to 0, or the exponent to 1."
-            )
+            check_number("A layer's size", size, *RANGES["layers"], whole=True)
+        for own in fields(self):
+            if own.type in (int, float):
+                name, value = own.name.replace("_", " ").capitalize(), getattr(self, own.name)
+                check_number(name, value, *RANGES[own.name], whole=own.type is int)
+        window, hop, points = astuple(self.transform)
+        check_number("The FFT size", points, *RANGES["points"], whole=True)
+        check_number(f"With a {points}-point FFT, the window", window, 64, points, whole=True)
+        hops = max(16, points // 16), window // 2
+        check_number(f"With a {window}-sample window, the hop", hop, *hops, whole=True)
+        self.learning_rules.check(len(self.layers))
         if self.refine and self.transform != REFINER_TRANSFORM:
             raise UnbraidError(
                 "The refiner needs a window and FFT of 1024 samples (64 ms) and a hop of 256. "
@@ -95,11 +94,6 @@ class Settings:
     @property
     def fitting_rules(self) -> Rules:
         return replace(self.learning_rules, iterations=self.fit_iterations)
-
-
-def _check_range(name: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise UnbraidError(f"{name} must be from {least:,} to {most:,}, not {value:,}.")
 
 
 METHODS: dict[str, Settings] = {

@@ -8,10 +8,12 @@ import numpy as np
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Sound, Span
 from unbraid.errors import UnbraidError
+from unbraid.limits import check_speakers
 from unbraid.nmf.layered import Fit, fit_layers
 from unbraid.progress import OnProgress, Progress, unwatched
 from unbraid.separation.band import highest_bin
-from unbraid.separation.sampling import at_unit_level, long_term_spectrum, sample_frames
+from unbraid.separation.model import OTHER_ID
+from unbraid.separation.sampling import long_term_spectrum, speech_frames
 from unbraid.separation.settings import Settings
 
 LEAST_SECONDS = 0.5
@@ -34,6 +36,18 @@ class Source:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", self.id or self.name)
+
+
+def check_sources(sources: Sequence[Source]) -> None:
+    """Refuse sources that cannot each be given a track."""
+    check_speakers(len(sources))
+    ids = {source.id for source in sources}
+    if not ids:
+        raise UnbraidError("Add a speaker first.")
+    if len(ids) < len(sources):
+        raise UnbraidError("Two sources have the same name: put their sounds in one source.")
+    if OTHER_ID in ids:
+        raise UnbraidError(f"{OTHER_ID} stands for all that was not enrolled: choose another name.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +79,7 @@ def learn_voice(
 
     if not sounds:
         raise UnbraidError(f"There is nothing to learn {name} from: add a recording or a mark.")
-    sampled = sample_frames(sounds, settings.transform, MOST_SECONDS, check)
-    frames = np.concatenate([at_unit_level(own) for own in sampled])
+    frames = speech_frames(sounds, settings.transform, MOST_SECONDS, check)
     given = sum(sound.seconds for sound in sounds)
     if min(given, len(frames) * settings.transform.hop_seconds) < LEAST_SECONDS:
         fault = "silent" if given >= LEAST_SECONDS else "too short"

@@ -13,6 +13,7 @@ from unbraid.audio.recording import open_recordings
 from unbraid.audio.sound import Clip, Excerpt, Sound, Span
 from unbraid.files import check_targets
 from unbraid.progress import OnProgress, Progress, portion, unwatched
+from unbraid.separation.sampling import by_origin, without_silence
 from unbraid.separation.settings import Settings
 from unbraid.separation.voices import MOST_SECONDS, learn_voice
 from unbraid.storage.archive import Kind, Record, StoredSamples, is_archive, reading, writing
@@ -54,11 +55,11 @@ def save_voice(
     def report(progress: Progress) -> None:
         on_progress(Progress(f"Saving {path.name}", progress.fraction))
 
-    kept = [
-        _condensed(sound, spans, lambda: report(Progress("", 0)))
-        for sound, spans in zip(sounds, _even_spans(sounds), strict=True)
-        if spans
-    ]
+    def check() -> None:
+        report(Progress("", 0))
+
+    excerpts = list(_even_excerpts(without_silence(sounds, MOST_SECONDS, check) or sounds))
+    kept = [_condensed(own, check) for own in by_origin(excerpts)]
     # Refuse now, and not on the day it is used, speech that nothing can be learned from.
     learn_voice(name, kept, _TRIAL, portion(report, 0.5, 0.9))
     with writing(path, _KIND, overwrite, portion(report, 0.9, 1)) as archive:
@@ -85,8 +86,8 @@ def open_speech(path: str | Path, on_progress: OnProgress = unwatched) -> list[S
     return list(open_recordings(path, on_progress))
 
 
-def _even_spans(sounds: Sequence[Sound]) -> Iterator[list[Span]]:
-    """Yield each sound's share of pieces that are spread evenly over all of them, end to end."""
+def _even_excerpts(sounds: Sequence[Sound]) -> Iterator[Sound]:
+    """Yield pieces that are spread evenly over all of the sounds, laid end to end."""
     total = sum(sound.seconds for sound in sounds)
     pieces = [Span(0, total)]
     if total > MOST_SECONDS:
@@ -96,19 +97,19 @@ def _even_spans(sounds: Sequence[Sound]) -> Iterator[list[Span]]:
     offset = 0.0
     for sound in sounds:
         shifted = (Span(piece.start - offset, piece.stop - offset) for piece in pieces)
-        yield [span for span in shifted if range(*sound.bounds(span))]
+        yield from (Excerpt(sound, span) for span in shifted if range(*sound.bounds(span)))
         offset += sound.seconds
 
 
-def _condensed(sound: Sound, spans: Sequence[Span], check: Callable[[], None]) -> Clip:
-    """Join the spans, and keep the loudest channels. A downmix could cancel."""
-    rate = min(sound.rate, KEPT_RATE)
-    pieces = [_resampled(Excerpt(sound, span), rate, check) for span in spans]
+def _condensed(excerpts: Sequence[Sound], check: Callable[[], None]) -> Clip:
+    """Join pieces of one recording, and keep the loudest channels. A downmix could cancel."""
+    rate = min(excerpts[0].rate, KEPT_RATE)
+    pieces = [_resampled(excerpt, rate, check) for excerpt in excerpts]
     if len(pieces) > 1:
         pieces = [_faded(piece, FADE_SECONDS * rate) for piece in pieces]
     samples = np.concatenate(pieces)
     loudest = np.argsort(np.einsum("nc,nc->c", samples, samples, dtype=np.float64))[-KEPT_CHANNELS:]
-    return Clip(samples[:, np.sort(loudest)], rate, sound.name)
+    return Clip(samples[:, np.sort(loudest)], rate, excerpts[0].name)
 
 
 def _resampled(sound: Sound, rate: int, check: Callable[[], None]) -> Floats:
