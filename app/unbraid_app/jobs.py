@@ -23,6 +23,7 @@ class Job:
     work: Callable[[OnProgress], Any]
     done: Callable[[Any], object] | None
     ended: Callable[[], object] | None
+    writes: bool = False
     cancelled: bool = False
     outcome: Any = None
     error: Exception | None = None
@@ -66,6 +67,15 @@ class Jobs(QObject):
     def busy(self) -> bool:
         return self.current is not None
 
+    @property
+    def writing(self) -> list[Job]:
+        """The jobs that have still to write files that the user asked for."""
+        return [
+            job
+            for job in (self.current, *self._waiting)
+            if job and job.writes and not job.cancelled
+        ]
+
     def run(
         self,
         title: str,
@@ -73,12 +83,14 @@ class Jobs(QObject):
         done: Callable[[Outcome], object] | None = None,
         *,
         ended: Callable[[], object] | None = None,
+        writes: bool = False,
     ) -> Job:
         """Queue `work`. `done` gets its outcome, unless it fails or is cancelled.
 
         `ended` is called afterwards in any case. Failures go to the notices.
+        The window asks before it closes on a job that `writes` the user's files.
         """
-        job = Job(title, work, done, ended)
+        job = Job(title, work, done, ended, writes)
         self._waiting.append(job)
         self._start_next()
         return job

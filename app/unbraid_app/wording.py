@@ -1,4 +1,17 @@
-"""Numbers as the window writes them."""
+"""Numbers and names as the window writes them."""
+
+import unicodedata
+
+LONGEST_NAME = 32
+
+
+def short(name: str) -> str:
+    """Return a name fit for a sentence or a menu, which it will neither widen nor reorder."""
+    if len(name) > LONGEST_NAME:
+        name = name[: LONGEST_NAME - 1] + "…"
+    if any(unicodedata.bidirectional(letter) in ("R", "AL", "RLO", "RLE") for letter in name):
+        return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
+    return name
 
 
 def clock(seconds: float, decimals: int = 1) -> str:

@@ -27,9 +27,14 @@ class Lab:
         self.window, self.qtbot, self.tab = window, qtbot, window.part(BasesTab)
         self.played = []
         window.player.play_sound = self.played.append
+        qtbot.waitUntil(
+            lambda: bool(window.player.devices or window.player.why_silent), timeout=60_000
+        )
+        window.player.why_silent = None
         window.load()
         window.change(settings=LAYERED)
         window.do("Bases")
+        qtbot.waitUntil(lambda: self.tab.page is not None, timeout=60_000)
         self.page, self.study = self.tab.page, self.tab.study
 
     def settle(self):
@@ -280,6 +285,39 @@ def test_the_stock_bases_of_other_have_one_layer_among_deep_speakers(lab):
     lab.click(view.first, 5)
     for action in ("Hear What It Explains", "Switch the Basis Off"):
         assert lab.hear(action).any()
+
+
+def test_a_non_linear_model_is_shown_as_it_sounds(lab):
+    lab.window.change(settings=replace(LAYERED, exponent=2.0))
+    view = lab.do("Learn")
+    fit = lab.study.voices[lab.study.dictionary.id].fit
+    first, second = fit.layers
+    assert_shows(view.deep, ((first @ second**2) ** 2)[:, view.deep.sheet.order], 60)
+    whole = 0
+    for place in range(4):
+        lab.click(view.deep, place)
+        whole += lab.hear("Hear What It Explains")
+    assert synthetic.snr(whole, synthetic.speech("Low")) > 40
+    view = lab.open("Learning")
+    peak = lab.study.voices[lab.study.dictionary.id].spectrogram.max()
+    assert_shows(view.rebuilt, (first @ (second @ fit.activations) ** 2) ** 2, 80, peak)
+
+
+def test_a_voice_that_was_learned_again_from_the_mixture_is_the_one_shown(lab, monkeypatch):
+    def found(sources, *_):
+        return [replace(sources[0], marks=(Span(0, 1),)), sources[1]]
+
+    monkeypatch.setattr("unbraid.separation.fitting.needs_more_speech", lambda *_: True)
+    monkeypatch.setattr("unbraid.separation.fitting.with_found_speech", found)
+    lab.window.change(settings=replace(LAYERED, relearn=True))
+    view = lab.do("Separate")
+    strand = lab.window.choice.result.model.strands[0]
+    voice = lab.study.voices[strand.id]
+    plain = factorize(voice.spectrogram, 4, iterations=10, tolerance=LAYERED.tolerance)
+    assert_shows(view.plain, plain.bases[:, view.plain.sheet.order], 60)
+    view = lab.open("Learning")
+    rebuilt = np.linalg.multi_dot([*strand.learned, voice.fit.activations])
+    assert_shows(view.rebuilt, rebuilt, 80, voice.spectrogram.max())
 
 
 def test_nothing_is_done_while_the_tab_is_hidden(lab):

@@ -1,6 +1,7 @@
 """The window, used as a person would use it."""
 
 import threading
+import time
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -11,7 +12,9 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QToolButton
 
 import synthetic
+from answering import press, showing
 from unbraid import METHODS, Span
+from unbraid.progress import Progress
 from unbraid_app.export.dialog import ExportDialog
 from unbraid_app.listen.tab import ListenTab
 from unbraid_app.method.dialog import SettingsDialog
@@ -59,7 +62,7 @@ def test_from_an_empty_window_to_exported_tracks(window, qtbot, tmp_path, monkey
 
     click(qtbot, window, "Open Mixture…")
     window.settle()
-    assert "Add a speaker" in window.commands["Separate"].toolTip()
+    assert "mark them" in window.commands["Separate"].toolTip()
     click(qtbot, window, "Add Speaker…")
     drop(window.part(SpeakersPanel).tree, high)
     window.settle()
@@ -232,3 +235,22 @@ def test_no_two_actions_share_a_shortcut(window):
     keys = [action.shortcut().toString() for action in window.frame.findChildren(QAction)]
     keys = list(filter(None, keys))
     assert len(keys) == len(set(keys)) > 20
+
+
+def test_closing_asks_before_it_stops_an_export(window, qtbot, tmp_path, monkeypatch):
+    def endless(*_, on_progress, **__):
+        while True:
+            on_progress(Progress("Exporting", 0.5))
+            time.sleep(0.005)
+
+    monkeypatch.setattr("unbraid_app.export.part.export_tracks", endless)
+    window.load()
+    window.separate()
+    window.document.note_saved(window.document.project, tmp_path / "work.unbraid")
+    export_dialog(window, tmp_path).ok.click()
+    assert not window.frame.close()
+    press(showing(window), "Keep Going")
+    assert window.jobs.writing
+    assert not window.frame.close()
+    press(showing(window), "Stop and Quit")
+    assert not window.frame.isVisible()

@@ -15,6 +15,7 @@ from unbraid_app.plots.curves import CurvePanel
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import NOBODY_COLOUR, speaker_colour
 from unbraid_app.shell.widgets import label
+from unbraid_app.wording import short
 
 _PAIR = "Pair, most alike first"
 
@@ -74,7 +75,7 @@ class CommonView(InspectingView):
                 ):
                     owner = shown.dictionary
                     panel.lay_out(
-                        shown, f"{study.name(owner.id)}: {owner.symbol(owner.depth)}", _PAIR
+                        shown, f"{short(study.name(owner.id))}: {owner.symbol(owner.depth)}", _PAIR
                     )
                     if close and (place := shown.place_of(close.basis)) is not None:
                         twin, spectrum = opposite.at(place), opposite.at(place).spectrum

@@ -24,8 +24,22 @@ class Hearing:
         self._services, self._study, self._why_nothing = services, study, why_not
         self.worker = Worker(services)
         basis, part, switch, whole, pruned = BUTTONS
-        add = partial(services.commands.add, "Listen/Bases", group=40)
-        play = partial(add, icon="play")
+        add = partial(services.commands.add, "Lab/Hear the Bases", group=10)
+
+        def play(
+            text: str,
+            run: Callable[[], object],
+            keys: str = "",
+            *,
+            short: str,
+            tip: str,
+            why_not: Callable[[], str | None],
+        ) -> None:
+            def why_unheard() -> str | None:
+                return why_not() or services.player.why_silent
+
+            add(text, run, keys, short=short, tip=tip, icon="play", why_not=why_unheard)
+
         tip = "Play a steady sound that has this basis's spectrum"
         play(basis, self._hear_basis, "H", short="Basis", tip=tip, why_not=self._why_no_basis)
         tip = "Play the part of the recording that this basis explains"
@@ -116,4 +130,5 @@ class Hearing:
         self._play(render)
 
     def _play(self, make: Callable[[OnProgress], Sound]) -> None:
-        self.worker.instead(make, self._services.player.play_sound)
+        if not self._services.player.why_silent:
+            self.worker.instead(make, self._services.player.play_sound)

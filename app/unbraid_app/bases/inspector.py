@@ -17,6 +17,7 @@ from unbraid_app.plots.raster import LOWEST_HERTZ, decibels
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import Elided, button, row
+from unbraid_app.wording import short
 
 Beside = tuple[str, Floats, QColor | str]
 """A spectrum to draw beside the basis: its name, its magnitudes and its colour."""
@@ -77,7 +78,7 @@ class InspectingView(View):
         for _, spectrum, tint in curves:
             self.spectrum.curve(across, decibels(spectrum[seen], peak, BASIS_DB), tint)
         self.spectrum.name_colours([(name, tint) for name, _, tint in curves if beside])
-        self.spectrum.name(f"{study.name(owner.id)}, {title}")
+        self.spectrum.name(f"{short(study.name(owner.id))}, {title}")
         self.spectrum.mark_octaves("bottom", log)
         self.spectrum.show_whole()
         self.activation.clear()

@@ -64,8 +64,7 @@ class LearningView(View):
             self._offer_stages([name.capitalize() for name, _ in costs])
             stage = voice.fit.stages[chosen := self.stage.currentIndex()]
             note = _about(chosen, len(settings.layers))
-            learned = dictionary.strand.learned if dictionary.strand else dictionary.layers
-            if not np.array_equal(learned[0], voice.fit.layers[0]):
+            if not self._study.is_latest(dictionary):
                 note = "These are the stages of the latest learning, not of this result's bases."
 
         def work(_: OnProgress) -> Drawing:

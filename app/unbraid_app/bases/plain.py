@@ -25,8 +25,11 @@ class PlainBases:
         services, id_, name = self._services, layered.id, self._study.name(layered.id)
         if not layered.trial:
             return "Plain NMF is learned afterwards, to compare with."
-        project = services.document.project if layered.strand else services.separator.learned_from
-        sounds = speech_of(project.speakers, project.mixture).get(id_)
+        project, latest = services.document.project, self._study.is_latest(layered)
+        speech = (
+            services.separator.speech if latest else speech_of(project.speakers, project.mixture)
+        )
+        sounds = speech.get(id_)
         if not sounds:
             return f"Plain NMF needs recordings or marks, and “{name}” has none."
         given = layered.settings

@@ -3,12 +3,12 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from unbraid.audio.sound import Excerpt, Span
 from unbraid.lab.bases import Order
 from unbraid.progress import Progress
-from unbraid.separation.learning import speech_of
 from unbraid.separation.voices import Voice
 from unbraid.storage.project import Result
 from unbraid_app.bases.dictionary import STRETCH_SECONDS, Basis, Dictionary, Trial
@@ -47,6 +47,7 @@ class Study(QObject):
         services.separator.voices_changed.connect(self._show_voices)
         services.choice.changed.connect(self._follow_choice)
         services.document.changed.connect(self.changed)
+        services.document.restarted.connect(self._forget)
         services.timeline.selection_changed.connect(self.changed)
 
     @property
@@ -89,6 +90,12 @@ class Study(QObject):
     @property
     def picked(self) -> Basis | None:
         return None if self.live or self._picked_among is not self.dictionaries else self._picked
+
+    def is_latest(self, dictionary: Dictionary) -> bool:
+        """Whether these bases began as those of the latest learning."""
+        voice, strand = self.voices.get(dictionary.id), dictionary.strand
+        learned = strand.learned if strand else dictionary.layers
+        return voice is not None and np.array_equal(learned[0], voice.fit.layers[0])
 
     def name(self, id_: str) -> str:
         named = self._services.document.speaker(id_)
@@ -136,8 +143,8 @@ class Study(QObject):
         }
 
     def _of_voices(self) -> dict[str, Dictionary]:
-        project, made = self._services.separator.learned_from, {}
-        speech, settings = speech_of(project.speakers, project.mixture), project.settings
+        separator, made = self._services.separator, {}
+        speech, settings = separator.speech, separator.learned_from.settings
         for id_, voice in self.voices.items():
             trial = Trial("their own speech", speech[id_], [voice.fit.layers], settings)
             made[id_] = Dictionary(id_, voice.fit.layers, settings, trial)
@@ -150,6 +157,10 @@ class Study(QObject):
     def _end(self) -> None:
         self.live = None
         self.changed.emit()
+
+    def _forget(self) -> None:
+        self._made_for, self._dictionaries = None, {}
+        self.pick(None)
 
     def _show_voices(self) -> None:
         self.show_result(False)

@@ -1,11 +1,8 @@
 """The Bases tab and its actions. Its contents are built when it is first shown."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from unbraid.arrays import Floats
 from unbraid.lab.bases import write_matrices
@@ -13,55 +10,42 @@ from unbraid.progress import OnProgress
 from unbraid_app.bases.dictionary import Dictionary
 from unbraid_app.bases.hearing import Hearing
 from unbraid_app.bases.study import Study
+from unbraid_app.shell.lazy_tab import LazyTab
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import column
 
 if TYPE_CHECKING:
-    from unbraid_app.bases.page import Page
+    from unbraid_app.bases.page import Page  # noqa: F401
 
 
-class BasesTab(QWidget):
+class BasesTab(LazyTab["Page"]):
     def __init__(self, services: Services) -> None:
-        super().__init__()
-        self._services, self._layout = services, column()
-        self.setLayout(self._layout)
-        self.study = Study(services)
-        self.page: Page | None = None
+        study = Study(services)
+        super().__init__(services, "Bases", "unbraid_app.bases.page", study)
+        self.study = study
         self.hearing = Hearing(services, self.study, self._why_nothing)
         tabs, add = services.frame.tabs, services.commands.add
-        tabs.addTab(self, "Bases")
-        add("View", "Bases", partial(tabs.setCurrentWidget, self), "Ctrl+2", group=5)
         add(
-            "File",
+            "Lab",
             "Save a Picture of the Bases…",
             self._save_picture,
-            group=60,
+            group=20,
             short="Save picture",
             tip="Save the picture that you clicked last as PNG. A right click on one does so too",
             why_not=self._why_nothing,
         )
         add(
-            "File",
+            "Lab",
             "Export Matrices…",
             self._export,
-            group=60,
+            group=20,
             short="Export matrices",
             tip="Save every speaker's layers, bases and H as .npz",
             why_not=self._why_nothing,
         )
         self.hearing.worker.changed.connect(self._show_waiting)
+        tabs.currentChanged.connect(self.hearing.worker.cancel)
         tabs.currentChanged.connect(services.commands.refresh)
         self.study.changed.connect(services.commands.refresh)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if not self.page:
-            from unbraid_app.bases.page import Page  # pyqtgraph is slow to import
-
-            self.page = Page(self._services, self.study)
-            self._layout.addWidget(self.page)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.hearing.worker.cancel()
 
     def _show_waiting(self) -> None:
         shape = Qt.CursorShape
@@ -103,5 +87,8 @@ class BasesTab(QWidget):
             write_matrices(path, matrices, every[0].settings)
 
         services.jobs.run(
-            "Exporting the matrices", write, lambda _: services.notices.tell(f"Saved {path}.")
+            "Exporting the matrices",
+            write,
+            lambda _: services.notices.tell(f"Saved {path}."),
+            writes=True,
         )

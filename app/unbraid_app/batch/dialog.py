@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QFormLayout,
-    QProgressBar,
     QPushButton,
     QTreeWidgetItem,
 )
@@ -23,8 +22,8 @@ from unbraid_app.shell.dialog import Dialog, Table
 from unbraid_app.shell.pickers import dropped_paths
 from unbraid_app.shell.questions import ask_to_replace
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import STRETCH, Elided, holding, label, row
-from unbraid_app.wording import counted
+from unbraid_app.shell.widgets import STRETCH, Elided, ProgressBar, holding, label, row
+from unbraid_app.wording import counted, short
 
 LABEL_KINDS = {".txt": "Audacity labels", ".rttm": "RTTM"}
 _WAITING = "Waiting"
@@ -45,13 +44,11 @@ class BatchDialog(Dialog):
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.table.setMinimumHeight(170)
         self.status, self._detail = Elided(), label(role="muted", wrap=True)
-        self._bar = QProgressBar(maximum=1000, textVisible=False)
-        self._bar.setAccessibleName("Progress")
-        self._bar.setFixedWidth(220)
+        self._bar = ProgressBar("Progress", 220)
         self._choosing, self._fields = holding(self._list_buttons()), holding(self._form())
         self.start = self.add_button("Separate", self._check)
         self.start.setDefault(True)
-        names = ", ".join(speaker.name[:40] for speaker in self._project.speakers)
+        names = ", ".join(short(speaker.name) for speaker in self._project.speakers)
         about = label(
             f"Speakers: {names}. Method: {METHOD_TITLES[self._project.method]}.", wrap=True
         )
@@ -168,7 +165,7 @@ class BatchDialog(Dialog):
         at = len(self._outcomes or ())
         counting = self._outcomes is not None and at < len(self._rows)
         self.status.setText(f"{at + 1} of {len(self._rows)}: " * counting + progress.stage)
-        self._bar.setValue(round(progress.fraction * self._bar.maximum()))
+        self._bar.fill(progress.fraction)
 
     def _follow(self) -> None:
         busy = self.run.busy

@@ -62,6 +62,6 @@ class BatchRun(QObject):
                 self.refused.emit(str(job.error))
             self.changed.emit()
 
-        job = self._jobs.run(title, work, done, ended=ended)
+        job = self._jobs.run(title, work, done, ended=ended, writes=True)
         self._pending.append(job)
         self.changed.emit()

@@ -1,32 +1,23 @@
 """Plays one of several versions of a sound, and switches between them at the same sample."""
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Sound
+from unbraid_app.playback.deck import Deck
 from unbraid_app.playback.feed import Feed, Stretch
 from unbraid_app.playback.player import Player
-from unbraid_app.playback.transport import TICK_MILLISECONDS
 
 
-class Audition(QObject):
-    changed = Signal()
-    """Playing began or ended."""
+class Audition(Deck):
     moved = Signal()
 
     def __init__(self, player: Player, parent: QObject, *, looping: bool = False) -> None:
-        super().__init__(parent)
-        self._player, self.looping = player, looping
+        super().__init__(player, parent)
+        self.looping = looping
         self.sound: Sound | None = None
-        self._feed: Feed | None = None
         self._resting = 0
-        self._timer = QTimer(self, interval=TICK_MILLISECONDS)
-        self._timer.timeout.connect(self.moved)
-        player.changed.connect(self._follow_player)
-
-    @property
-    def playing(self) -> bool:
-        return self._feed is not None
+        self.ticked.connect(self.moved)
 
     @property
     def seconds(self) -> float:
@@ -49,15 +40,7 @@ class Audition(QObject):
             return (sound if sound and _form(sound) == _form(first) else first).read(start, stop)
 
         feed = Feed(read, first.rate, first.channels, Stretch(0, first.length, self.looping))
-        feed.position = feed.heard = self._resting
-        self._player.play(feed)
-        self._feed = feed
-        self._timer.start()
-        self.changed.emit()
-
-    def pause(self) -> None:
-        if self._feed:
-            self._player.stop()
+        self._start(feed, self._resting)
 
     def toggle(self) -> None:
         (self.pause if self._feed else self.play)()
@@ -73,18 +56,8 @@ class Audition(QObject):
             self._feed.seek(self._resting)
         self.moved.emit()
 
-    def set_looping(self, looping: bool) -> None:
-        self.looping = looping
-        if self._feed:
-            self._feed.stretch = Stretch(0, self._feed.stretch.stop, looping)
-
-    def _follow_player(self) -> None:
-        if (feed := self._feed) and self._player.feed is not feed:
-            self._feed = None
-            self._resting = feed.position if feed.position < feed.stretch.stop else 0
-            self._timer.stop()
-            self.changed.emit()
-            self.moved.emit()
+    def _rest(self, seconds: float) -> None:
+        self.seek(seconds)
 
 
 def _form(sound: Sound) -> tuple[int, int, int]:

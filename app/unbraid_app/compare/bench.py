@@ -20,6 +20,7 @@ from unbraid_app.compare.outcome import (
 from unbraid_app.jobs import Jobs
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
+from unbraid_app.wording import short
 
 PRESETS = {METHOD_TITLES[name]: METHODS[name] for name in ("nmf", "lnmf", "tnmf", "best")}
 
@@ -39,6 +40,7 @@ class Bench(QObject):
         self._checked: object = None
         services.frame.closing.connect(self.checks.close)
         self._document.changed.connect(self.changed)
+        self._document.restarted.connect(lambda: self._keep(None))
 
     @property
     def on_offer(self) -> dict[str, Settings]:
@@ -74,7 +76,9 @@ class Bench(QObject):
         project = self._document.project
         if not project.truths:
             return "Build a test mixture, or attach true sources, first."
-        if lacking := [each.name for each in project.speakers if each.id not in project.truths]:
+        if lacking := [
+            short(each.name) for each in project.speakers if each.id not in project.truths
+        ]:
             return f"{lacking[0]} has no true source: attach one, or build a new test mixture."
         return None
 
@@ -95,6 +99,7 @@ class Bench(QObject):
                 "Writing the scores",
                 lambda _: write_scores(path, outcome, names),
                 lambda _: self._services.notices.tell(f"The scores are in {path}."),
+                writes=True,
             )
 
     def check_reuse(self) -> None:
@@ -112,6 +117,6 @@ class Bench(QObject):
         self.reuse = reuse
         self.changed.emit()
 
-    def _keep(self, outcome: Outcome) -> None:
+    def _keep(self, outcome: Outcome | None) -> None:
         self.outcome = outcome
         self.changed.emit()

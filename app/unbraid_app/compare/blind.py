@@ -13,9 +13,10 @@ from unbraid.lab.comparison import Row
 from unbraid.lab.loudness import matched_in_loudness
 from unbraid_app.compare.audition import Audition
 from unbraid_app.compare.outcome import Outcome
-from unbraid_app.compare.working import WorkingDialog
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import STRETCH, column, label, row
+from unbraid_app.shell.working import WorkingDialog
+from unbraid_app.wording import short
 
 SLOTS, REFERENCE = ("A", "B"), "T"
 
@@ -32,8 +33,7 @@ class BlindDialog(WorkingDialog):
     def __init__(
         self, services: Services, outcome: Outcome, names: Sequence[str], speaker: int
     ) -> None:
-        super().__init__(services, "Blind A/B")
-        self.setMinimumWidth(600)
+        super().__init__(services, "Blind A/B", width=640, leave="Close")
         self._outcome = outcome
         self._pair: list[Row] = []
         self._sounds: dict[str, Sound] = {}
@@ -45,7 +45,7 @@ class BlindDialog(WorkingDialog):
         self.audition = Audition(services.player, self, looping=True)
 
         self.speaker, self.methods = QComboBox(), (QComboBox(), QComboBox())
-        self.speaker.addItems([name[:40] for name in names])
+        self.speaker.addItems([short(name) for name in names])
         self.speaker.setCurrentIndex(speaker)
         self.speaker.setAccessibleName("Speaker")
         for number, box in enumerate(self.methods, 1):
@@ -54,21 +54,15 @@ class BlindDialog(WorkingDialog):
         self.hear = {slot: _button(f"Hear {slot}") for slot in SLOTS}
         self.hear[REFERENCE] = _button("Hear the true source")
         self.prefer = {slot: _button(f"{slot} is better") for slot in SLOTS}
-        self.tie, self.again = _button("No difference"), _button("Next trial")
+        self.tie, self.again = _button("No difference"), self.add_button("Next trial", self._deal)
         self.captions = {slot: label(wrap=True) for slot in SLOTS}
         self.verdict, self.tally = label(wrap=True), label(role="muted", wrap=True)
-        close = _button("Close")
         one, other = self.methods
-        self.setLayout(
-            column(
-                row(label("Speaker"), self.speaker, STRETCH, one, label("against"), other),
-                row(*map(self._card, SLOTS), spacing=12),
-                row(self.hear[REFERENCE], STRETCH, self.tie),
-                *(self.verdict, self.tally, self.problem, STRETCH),
-                row(self.progress, STRETCH, self.again, close),
-                margin=18,
-                spacing=12,
-            )
+        self.lay_out(
+            row(label("Speaker"), self.speaker, STRETCH, one, label("against"), other),
+            row(*map(self._card, SLOTS), spacing=12),
+            row(self.hear[REFERENCE], STRETCH, self.tie),
+            column(self.verdict, self.tally, STRETCH, spacing=12),
         )
 
         for slot, hear in self.hear.items():
@@ -78,10 +72,8 @@ class BlindDialog(WorkingDialog):
         for slot, prefer in self.prefer.items():
             prefer.clicked.connect(partial(self._reveal, slot))
         self.tie.clicked.connect(partial(self._reveal, None))
-        self.again.clicked.connect(self._deal)
         for box in (self.speaker, *self.methods):
             box.currentIndexChanged.connect(self._deal)
-        close.clicked.connect(self.reject)
         self.finished.connect(self.audition.stop)
         self.audition.changed.connect(self._follow)
         self._deal()

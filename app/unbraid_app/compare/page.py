@@ -12,7 +12,16 @@ from unbraid_app.compare.blind import BlindDialog
 from unbraid_app.compare.outcome import CUSTOM
 from unbraid_app.compare.results import Results
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import STRETCH, Elided, button, column, holding, label, row
+from unbraid_app.shell.widgets import (
+    STRETCH,
+    Elided,
+    button,
+    column,
+    holding,
+    label,
+    paragraph,
+    row,
+)
 from unbraid_app.wording import counted, duration
 
 NO_TRUTHS = (
@@ -70,7 +79,7 @@ class Page(QWidget):
             dialog = BlindDialog(self._services, outcome, names, self.results.table.chosen[0])
             self._pages.hide()  # scores and pictures would tell the listener what to expect
             dialog.finished.connect(self._pages.show)
-            dialog.open_once()
+            dialog.open()
 
     def export(self) -> None:
         if outcome := self._bench.outcome:
@@ -92,7 +101,7 @@ class Page(QWidget):
         bench.check_reuse()
         self._pages.setCurrentIndex(bool(project.truths))
         self._example.setVisible(not project.mixture and not project.speakers)
-        if not project.truths:
+        if not project.truths or not bench.outcome:
             self.results.audition.stop()
         if mixture := project.mixture:
             sources = counted(len(project.truths), "true source")
@@ -102,7 +111,9 @@ class Page(QWidget):
         self.warning.setText("\n".join(filter(None, warnings)))
         self._warning_strip.setVisible(any(warnings))
         self.results.follow()
-        if bench.outcome and self._body.currentWidget() is self._waiting:
+        if not bench.outcome:
+            self._body.setCurrentWidget(self._waiting)
+        elif self._body.currentWidget() is self._waiting:
             self._body.setCurrentWidget(self.results)
             self.results.setFocus()
 
@@ -114,9 +125,8 @@ class Page(QWidget):
 
 
 def _message(title: str, text: str, *buttons: QWidget) -> QWidget:
-    labels: list[QLabel] = [label(title, "title"), label(text, "muted", wrap=True)]
+    labels: list[QLabel] = [label(title, "title"), paragraph(text, 560)]
     for each in labels:
         each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    labels[1].setFixedWidth(560)
     lines = labels[0], row(STRETCH, labels[1], STRETCH), row(STRETCH, *buttons, STRETCH, spacing=12)
     return holding(column(STRETCH, *lines, STRETCH, margin=16, spacing=20))

@@ -14,6 +14,7 @@ from unbraid_app.listen.scales import ColourBar
 from unbraid_app.shell.icons import icon
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import holding, plain_tip, row
+from unbraid_app.wording import short
 
 
 class Results(QSplitter):
@@ -50,6 +51,7 @@ class Results(QSplitter):
         self.audition.moved.connect(self._move_playheads)
         services.player.changed.connect(self._follow_sound)
         self.audition.changed.connect(self._follow_sound)
+        services.document.restarted.connect(self._forget)
         services.theme.changed.connect(self.follow)
         self._follow_sound()
 
@@ -75,11 +77,15 @@ class Results(QSplitter):
         self.table.choose(*chosen)
         self._follow_sound()
 
+    def _forget(self) -> None:
+        self.audition.stop()
+        self._outcome = self._filled = self.audition.sound = None
+
     def _show_row(self) -> None:
         if not (outcome := self._outcome):
             return
         speaker, method = self.table.chosen
-        name, chosen = self._bench.speakers[speaker].name, outcome.rows[method]
+        name, chosen = short(self._bench.speakers[speaker].name), outcome.rows[method]
         colour = self._bench.colours[speaker]
         for panel, title, sound in (
             (self.true, f"{name}: true source", outcome.known.truths[speaker]),

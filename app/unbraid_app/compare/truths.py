@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import (
-    QDialogButtonBox,
     QDoubleSpinBox,
     QGridLayout,
     QLabel,
@@ -17,12 +16,13 @@ from unbraid.audio.sound import Sound
 from unbraid.lab.mixtures import MOST_RATIO_DB, KnownMixture, align, mix
 from unbraid.progress import OnProgress
 from unbraid.storage.project import Speaker
-from unbraid_app.compare.working import WorkingDialog
 from unbraid_app.model import edits
 from unbraid_app.shell.icons import icon
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import STRETCH, Elided, column, label, plain_tip, row
+from unbraid_app.shell.working import WorkingDialog
+from unbraid_app.wording import short
 
 BUILD, ATTACH = "Build Test Mixture", "Attach True Sources"
 _NOISE = Speaker("Noise (optional)")
@@ -32,8 +32,7 @@ class _TruthsDialog(WorkingDialog):
     """Asks for a recording of each speaker. Those who have a true source begin with it."""
 
     def __init__(self, services: Services, title: str, about: str, extra: Speaker | None) -> None:
-        super().__init__(services, title)
-        self.setMinimumWidth(560)
+        super().__init__(services, title, width=560)
         self._project = project = services.document.project
         self.sounds: dict[str, Sound] = dict(project.truths)
         self.choosers: dict[str, QPushButton] = {}
@@ -47,16 +46,11 @@ class _TruthsDialog(WorkingDialog):
             self.choosers[speaker.id] = chooser = QPushButton("Choose…", autoDefault=False)
             chooser.setAccessibleName(f"Choose a recording for {speaker.name}")
             chooser.clicked.connect(partial(self._choose, speaker))
-            for place, widget in enumerate((dot, label(speaker.name[:40]), file, chooser)):
+            for place, widget in enumerate((dot, label(short(speaker.name)), file, chooser)):
                 grid.addWidget(widget, line, place)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self.ok = buttons.addButton(title.split()[0], QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.ok = self.add_button(title.split()[0], self._begin)
         self._options = column(spacing=12)
-        parts = label(about, wrap=True), grid, self._options, self.problem, self.progress, buttons
-        self.setLayout(column(*parts, margin=18, spacing=14))
-        buttons.accepted.connect(self._begin)
-        buttons.rejected.connect(self.reject)
+        self.lay_out(label(about, wrap=True), grid, self._options)
         self.jobs.changed.connect(self._follow)
 
     def _begin(self) -> None:
@@ -101,7 +95,7 @@ class BuildDialog(_TruthsDialog):
         self.ratio = QDoubleSpinBox(suffix=" dB", decimals=1)
         self.ratio.setRange(-MOST_RATIO_DB, MOST_RATIO_DB)
         self.ratio.setAccessibleName("Level ratio")
-        first = label(f"Level of {self._project.speakers[0].name[:40]} over each other recording")
+        first = label(f"Level of {short(self._project.speakers[0].name)} over each other recording")
         self._options.addLayout(row(first, self.ratio, STRETCH, spacing=12))
         if self._project.mixture:
             note = "It replaces the open mixture, its marks and its results. Undo brings them back."

@@ -20,20 +20,20 @@ from unbraid.lab.experiments import (
 from unbraid.lab.experiments.designs import AXES
 from unbraid.lab.experiments.planning import usual_pairs
 from unbraid.progress import OnProgress, portion
-from unbraid_app.compare.working import WorkingDialog
 from unbraid_app.experiments.figures import Figures
 from unbraid_app.experiments.pairs import PairList
 from unbraid_app.experiments.scale import ScaleForm
 from unbraid_app.jobs import Job
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import Elided, column, holding, plain_tip, row
+from unbraid_app.shell.widgets import Elided, holding, plain_tip, row
+from unbraid_app.shell.working import WorkingDialog
 
 _TITLES = {stem: axis for axis, stem in AXES.items()}
 
 
 class ExperimentsDialog(WorkingDialog):
     def __init__(self, services: Services) -> None:
-        super().__init__(services, "Experiments")
+        super().__init__(services, "Experiments", width=0, leave="Close")
         self.report: Report | None = None
         self._speakers: list[Speaker] = []
         self._listed: Path | None = None
@@ -51,10 +51,11 @@ class ExperimentsDialog(WorkingDialog):
         self.out.setPlaceholderText("Where the tables and figures go")
         self.overwrite = QCheckBox("Overwrite a run made under other options")
         self.figures, self.status = Figures(), Elided(role="muted")
-        self.start = QPushButton("Run", default=True)
-        self.cancel, self.reveal, close = (
-            QPushButton(text, autoDefault=False) for text in ("Cancel", "Open the folder", "Close")
-        )
+        self.start = self.add_button("Run", self._start)
+        self.start.setDefault(True)
+        self.cancel = self.add_button("Stop", self.jobs.cancel)
+        self.reveal = self.add_button("Open the Folder", self._reveal)
+
         form = QFormLayout(verticalSpacing=8, horizontalSpacing=12)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Experiment", self.experiment)
@@ -67,18 +68,13 @@ class ExperimentsDialog(WorkingDialog):
         self._inputs.setFixedWidth(610)
         body = row(self._inputs, spacing=16)
         body.addWidget(self.figures, 1)
-        foot = row(self.status, self.cancel, self.start, self.reveal, close)
-        foot.insertWidget(0, self.progress, 1)
-        self.setLayout(column(body, self.problem, foot, margin=16, spacing=10))
+        self.foot.insertWidget(0, self.status, 1)
+        self.lay_out(body)
         self.resize(1220, 590)
 
         self.experiment.currentIndexChanged.connect(self._choose_experiment)
         self.corpus.editingFinished.connect(self._list_speakers)
-        self.start.clicked.connect(self._start)
-        self.cancel.clicked.connect(self.jobs.cancel)
-        self.reveal.clicked.connect(self._reveal)
-        close.clicked.connect(self.reject)
-        self.finished.connect(self._note_closed)
+        services.guard_writing(self.jobs)
         self.jobs.changed.connect(self._follow)
         self._choose_experiment()
 
@@ -94,6 +90,7 @@ class ExperimentsDialog(WorkingDialog):
 
         field.setAccessibleName(f"{title} folder")
         made = QPushButton("Choose…", autoDefault=False)
+        made.setAccessibleName(f"Choose the {title.lower()} folder")
         made.clicked.connect(choose)
         return made
 
@@ -141,7 +138,9 @@ class ExperimentsDialog(WorkingDialog):
         self._services.pickers.remember("experiments", out)
         self.report = None
         self.figures.show_figures({})
-        self._run = self.jobs.run("Choosing the speech", work, self._keep, ended=self._end)
+        self._run = self.jobs.run(
+            "Running the experiment", work, self._keep, ended=self._end, writes=True
+        )
 
     def _keep(self, outcome: tuple[Report, dict[str, QImage]]) -> None:
         self.report, images = outcome
@@ -172,9 +171,10 @@ class ExperimentsDialog(WorkingDialog):
         if self.report and not QDesktopServices.openUrl(QUrl.fromLocalFile(self.report.folder)):
             self.complain(f"No program could open {self.report.folder}.")
 
-    def _note_closed(self) -> None:
+    def retire(self) -> None:
+        """The dialog is kept, and its run goes on."""
         if self._run:
-            self._services.notices.tell("The experiment goes on. Open Experiments to cancel it.")
+            self._services.notices.tell("The experiment goes on. Open Experiments to stop it.")
 
 
 def _folder(field: QLineEdit) -> Path | None:

@@ -24,7 +24,7 @@ class Figures(QTabWidget):
             self.addTab(_Figure(image), title)
         if not images:
             text = (
-                "The figures appear here.\n\nAt the papers' scale a run can take hours. Cancel at "
+                "The figures appear here.\n\nAt the papers' scale a run can take hours. Stop at "
                 "any time:\nfinished cells are kept, and the same run goes on from them."
             )
             note = label(text, "muted")

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from unbraid_app.jobs import Jobs
 from unbraid_app.shell.services import Services
 
 if TYPE_CHECKING:
@@ -15,11 +14,10 @@ if TYPE_CHECKING:
 class ExperimentsPart(QObject):
     def __init__(self, services: Services) -> None:
         super().__init__(services.frame)
-        self._services, self._imports = services, Jobs(services.notices)
+        self._services = services
         self.dialog: ExperimentsDialog | None = None
-        services.frame.closing.connect(self._imports.close)
         services.commands.add(
-            "Separate",
+            "Lab",
             "Experiments…",
             self._open,
             group=70,
@@ -28,7 +26,7 @@ class ExperimentsPart(QObject):
         )
 
     def _open(self) -> None:
-        self._imports.run(
+        self._services.imports.run(
             "Opening Experiments",
             lambda _: import_module("unbraid_app.experiments.dialog"),
             lambda module: self._show(self.dialog or module.ExperimentsDialog(self._services)),

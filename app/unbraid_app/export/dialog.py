@@ -22,7 +22,7 @@ from unbraid_app.shell.icons import icon
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import column, label, plain_title
-from unbraid_app.wording import clock
+from unbraid_app.wording import clock, short
 
 MIX = "rebalanced"
 MOST_NAMES_SHOWN = 4
@@ -54,7 +54,7 @@ class ExportDialog(Dialog):
         self.tracks, choices = {}, QGridLayout()
         choices.setContentsMargins(22, 0, 0, 0)
         for place, (id_, name) in enumerate(zip(separation.model.ids, self._names, strict=True)):
-            self.tracks[id_] = box = QCheckBox(plain_title(name[:40]))
+            self.tracks[id_] = box = QCheckBox(plain_title(short(name)))
             box.setChecked(True)
             box.setIcon(icon("dot", speaker_colour(services.document.speaker(id_)).name()))
             choices.addWidget(box, *divmod(place, 2))

@@ -61,4 +61,4 @@ class ExportPart(QObject):
             written = f"Exported {counted(len(exported.paths), 'file')} to {order.folder}."
             self._services.notices.tell(" ".join([written, *exported.notes]))
 
-        self._services.jobs.run("Exporting", work, done)
+        self._services.jobs.run("Exporting", work, done, writes=True)

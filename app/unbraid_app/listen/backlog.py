@@ -1,11 +1,9 @@
 """In the status bar: how much of the tracks is made, and a way to pause the rest."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import button, label, row
-
-_STEPS = 1000
+from unbraid_app.shell.widgets import ProgressBar, button, label, row
 
 
 class Backlog(QWidget):
@@ -16,15 +14,13 @@ class Backlog(QWidget):
             "Separate",
             "Pause Making the Tracks",
             lambda: renderer.set_paused(not renderer.paused),
-            group=10,
+            group=15,
             icon=lambda: "play" if renderer.paused else "pause",
             tip="While paused, only what you play, paint or export is made",
             checked=lambda: renderer.paused,
             why_not=services.why_no_result,
         )
-        self.note, self.bar = label(role="muted"), QProgressBar(maximum=_STEPS, textVisible=False)
-        self.bar.setAccessibleName("Tracks made")
-        self.bar.setFixedWidth(140)
+        self.note, self.bar = label(role="muted"), ProgressBar("Tracks made", 140)
         self.setLayout(row(self.note, self.bar, button(self._pause), spacing=10))
         services.frame.statusBar().addPermanentWidget(self)
         renderer.changed.connect(self._follow)
@@ -33,7 +29,7 @@ class Backlog(QWidget):
     def _follow(self) -> None:
         renderer = self._services.renderer
         self.setVisible(renderer.fraction < 1)
-        self.bar.setValue(round(renderer.fraction * _STEPS))
+        self.bar.fill(renderer.fraction)
         self.note.setText(f"Tracks paused at {renderer.fraction:.0%}" if renderer.paused else "")
         self._pause.setIconText("Resume" if renderer.paused else "Pause")
         if self._pause.isChecked() != renderer.paused:

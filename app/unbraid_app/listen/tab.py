@@ -47,7 +47,7 @@ class ListenTab(QStackedWidget):
         page.setContentsMargins(6, 6, 0, 0)
         self.addWidget(Welcome(services))
         self.addWidget(holding(page))
-        services.frame.tabs.addTab(self, "Listen")
+        services.add_tab(self, "Listen")
 
         self._scroller.verticalScrollBar().rangeChanged.connect(self._align)
         services.mixture_picture.changed.connect(self._follow)

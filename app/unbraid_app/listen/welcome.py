@@ -5,7 +5,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import STRETCH, button, column, label, row
+from unbraid_app.shell.widgets import STRETCH, button, column, label, paragraph, row
 from unbraid_resources import ICON
 
 STEPS = {
@@ -25,15 +25,15 @@ class Welcome(QWidget):
             centred.setAlignment(Qt.AlignmentFlag.AlignCenter)
         cards = row(STRETCH, *(_card(*step) for step in STEPS.items()), STRETCH, spacing=12)
         example = button(services.commands["Open the Example"], "primary")
-        choices = row(STRETCH, button(services.commands["Open Mixture…"]), example, STRETCH)
+        own = button(services.commands["Open Mixture…"])
+        choices = row(STRETCH, own, example, STRETCH, spacing=12)
         self.setLayout(column(STRETCH, logo, title, cards, choices, STRETCH, margin=16, spacing=20))
 
 
 def _card(title: str, text: str) -> QFrame:
     card = QFrame()
     card.setProperty("role", "card")
-    card.setFixedWidth(220)
-    layout = column(label(title, "strong"), label(text, "muted", wrap=True), margin=14)
+    layout = column(label(title, "strong"), paragraph(text, 200), margin=14)
     layout.setAlignment(Qt.AlignmentFlag.AlignTop)
     card.setLayout(layout)
     return card

@@ -34,7 +34,7 @@ class LabelFiles(QObject):
             "Import Labels…",
             self._pick,
             "Ctrl+I",
-            group=60,
+            group=10,
             tip="Take marks from Audacity labels or an RTTM file",
             why_not=services.why_no_mixture,
         )
@@ -115,7 +115,7 @@ class LabelFiles(QObject):
         def done(count: int) -> None:
             services.notices.tell(f"Exported {counted(count, 'label')} to {path}.")
 
-        services.jobs.run(f"Exporting {what}", work, done)
+        services.jobs.run(f"Exporting {what}", work, done, writes=True)
 
     def _gather_marks(self) -> Gather:
         speakers = self._document.project.speakers

@@ -21,7 +21,7 @@ from unbraid_app.shell.widgets import (
     plain_title,
     row,
 )
-from unbraid_app.wording import duration
+from unbraid_app.wording import duration, short
 
 NEW_SPEAKER = "Mark as a New Speaker"
 MOST_BUTTONS, _NAME_WIDTH, _HEIGHT = 3, 90, 38
@@ -34,7 +34,7 @@ def speaker_action(
 ) -> QAction:
     """Return an action in the speaker's colour that calls `run` with their id."""
     dot = icon("dot", speaker_colour(speaker).name())
-    action = QAction(dot, plain_title(prefix + speaker.name), parent)
+    action = QAction(dot, plain_title(prefix + short(speaker.name)), parent)
     action.triggered.connect(lambda: run(speaker.id))
     return action
 
@@ -102,11 +102,19 @@ class Guide(QFrame):
             drag = "Zoom in with the wheel, then drag" if far else "Drag"
             return f"Step 1 of 3: {drag} over a few seconds in which only one person talks.", False
         if idle := next((each for each in speakers if not each.sounds and not each.marks), None):
-            return f"Drag over a few seconds of {idle.name}, or remove them from the list.", False
+            return (
+                f"Drag over a few seconds of {short(idle.name)}, or remove them from the list.",
+                False,
+            )
         if result and project.is_stale(result):
             return "The speakers have changed. Separate again to catch up.", True
         if result:
             return "Listen to each track. Paint over mistakes, or export.", False
+        if len(speakers) == 1 and speakers[0].sounds:
+            return (
+                "Press Separate to lift this voice out of the rest, or add the others first.",
+                True,
+            )
         if len(speakers) == 1:
             return "Step 2 of 3: Now drag over a few seconds of the next person.", False
         return "Step 3 of 3: Mark anyone else who talks, then press Separate.", True
@@ -129,7 +137,7 @@ class Guide(QFrame):
     def _button(self, speaker: Speaker, number: int) -> QToolButton:
         action = speaker_action(self, speaker, self._mark, "Mark as ")
         name = self.fontMetrics().elidedText(speaker.name, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
-        action.setIconText(name)
+        action.setIconText(plain_title(name))
         action.setToolTip(plain_tip(f"Mark the selection as {speaker.name} (Shift+{number})"))
         made = button(action)
         made.setStyleSheet(_OUTLINED.format(speaker_colour(speaker).name()))

@@ -2,10 +2,9 @@
 
 from dataclasses import asdict, fields
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QGridLayout,
@@ -16,30 +15,28 @@ from unbraid.audio.transform import Transform
 from unbraid.errors import UnbraidError
 from unbraid.separation.settings import METHOD_TITLES, METHODS, Settings
 from unbraid_app.method.fields import GROUPS, Editor, Field
-from unbraid_app.shell.widgets import column, label, plain_tip
+from unbraid_app.shell.dialog import Dialog
+from unbraid_app.shell.widgets import label, plain_tip
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     chosen = Signal(Settings)
 
     def __init__(self, parent: QWidget, method: str, settings: Settings) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Settings for {METHOD_TITLES[method]}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"Settings for {METHOD_TITLES[method]}", width=0)
         self.editors: dict[str, Editor] = {}
         grid = QGridLayout()
         grid.setSpacing(24)
         for place, (title, members) in enumerate(GROUPS.items()):
             grid.addLayout(self._form(title, members), *divmod(place, 2))
-        self.problem = label(role="problem", wrap=True)
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel | kinds.Reset, self)
-        self.ok, self.reset = buttons.button(kinds.Ok), buttons.button(kinds.Reset)
-        self.reset.setText(f"Reset to {METHOD_TITLES[method]}")
-        self.reset.clicked.connect(lambda: self._fill(METHODS[method]))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(grid, self.problem, buttons, margin=18, spacing=14))
+        self.ok = self.add_button("OK", self.accept)
+        self.ok.setDefault(True)
+        self.reset = self.add_button(
+            f"Reset to {METHOD_TITLES[method]}",
+            lambda: self._fill(METHODS[method]),
+            QDialogButtonBox.ButtonRole.ResetRole,
+        )
+        self.lay_out(grid)
         self._fill(settings)
         for editor in self.editors.values():
             editor.edited.connect(self._check)
@@ -75,8 +72,7 @@ class SettingsDialog(QDialog):
     def _check(self) -> None:
         try:
             self._settings()
-            self.problem.clear()
+            self.complain(None)
         except UnbraidError as error:
-            self.problem.setText(str(error))
-        self.problem.setVisible(bool(self.problem.text()))
+            self.complain(str(error))
         self.ok.setEnabled(not self.problem.text())

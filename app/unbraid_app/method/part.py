@@ -35,7 +35,8 @@ class MethodPart(QObject):
             tip="Separate the selected stretch first, and play it",
             why_not=self._why_no_preview,
         )
-        add(
+        services.commands.add(
+            "Lab",
             "Learn",
             separator.learn,
             "Ctrl+L",

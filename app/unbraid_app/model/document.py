@@ -14,6 +14,8 @@ MOST_UNDO_STEPS = 200
 class Document(QObject):
     changed = Signal()
     """`project` is another one. `previous` is what it was."""
+    restarted = Signal()
+    """Another project is open: let go of the last one, whose audio may fill gigabytes of disk."""
     filed = Signal()
     """The project was saved."""
 
@@ -58,6 +60,8 @@ class Document(QObject):
         self.kept, self._path, self._differs = project, path, modified
         self.history.clear()
         self._show(project)
+        self.previous = project
+        self.restarted.emit()
 
     def note_saved(self, project: Project, path: Path) -> None:
         """`project` may have been edited further while it was being written."""

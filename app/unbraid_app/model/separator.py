@@ -1,18 +1,42 @@
 """Learning voices and separating the mixture, as jobs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from unbraid.progress import OnProgress, Progress
+from unbraid.audio.sound import Sound
+from unbraid.progress import OnProgress, Progress, unwatched
 from unbraid.separation.fitting import fit_model
-from unbraid.separation.learning import Learner
+from unbraid.separation.learning import Learner, speech_of
 from unbraid.separation.model import Model
-from unbraid.separation.voices import Voice
+from unbraid.separation.settings import Settings
+from unbraid.separation.voices import Source, Voice
 from unbraid.storage.project import Project
 from unbraid_app.jobs import Job, Jobs, Outcome
 from unbraid_app.model import edits
 from unbraid_app.model.document import Document
+from unbraid_app.wording import short
+
+
+class _Witness(Learner):
+    """Notes what was last learned. A fit may learn again, from speech that it finds itself."""
+
+    def __init__(self, learner: Learner) -> None:
+        self._learner = learner
+        self.learned: dict[str, Voice] = {}
+        self.speech: dict[str, list[Sound]] = {}
+
+    def voices(
+        self,
+        sources: Sequence[Source],
+        settings: Settings,
+        mixture: Sound | None = None,
+        on_progress: OnProgress = unwatched,
+    ) -> dict[str, Voice]:
+        self.learned = self._learner.voices(sources, settings, mixture, on_progress)
+        self.speech = speech_of(sources, mixture)
+        return self.learned
 
 
 class Separator(QObject):
@@ -28,53 +52,56 @@ class Separator(QObject):
         self.learner = Learner()
         self.voices: dict[str, Voice] = {}
         """By speaker id, from the last Learn or Separate."""
+        self.speech: dict[str, list[Sound]] = {}
+        """What each of `voices` was learned from."""
         self.learned_from = self.learning_from = Project()
         """The project that `voices` were learned from, and the one that `learning` is about."""
         self._job: Job | None = None
         jobs.progressed.connect(self._pass_on)
+        document.restarted.connect(self._forget_voices)
+
+    def why_no_speakers(self) -> str | None:
+        project = self._document.project
+        if project.speakers:
+            return None
+        if project.mixture:
+            return "Drag over a few seconds of one person to mark them, or add a speaker's files."
+        return "Add a speaker's files, or open a mixture and mark them in it."
 
     def why_not_learn(self) -> str | None:
         speakers = self._document.project.speakers
         if self._jobs.busy:
             return "Wait for the work in progress, or cancel it."
-        if not speakers:
-            return "Add a speaker first."
         if idle := next((each for each in speakers if not each.sounds and not each.marks), None):
-            return f"There is nothing to learn {idle.name} from: add a recording or a mark."
-        return None
+            return f"There is nothing to learn {short(idle.name)} from: add a recording or a mark."
+        return self.why_no_speakers()
 
     def why_not_separate(self) -> str | None:
         return self.why_not_learn() if self._document.project.mixture else "Open a mixture first."
 
     def learn(self) -> None:
-        project = self._document.project
-        self._run(
-            project,
-            "Learning",
-            lambda on_progress: self._learn(project, on_progress),
-            lambda voices: self._keep(voices, project),
-        )
+        project, witness = self._document.project, _Witness(self.learner)
+        work = partial(witness.voices, project.speakers, project.settings, project.mixture)
+        self._run(project, "Learning", work, lambda _: self._keep(witness, project))
 
     def separate(self, then: Callable[[], object] | None = None) -> None:
         """Learn what is not yet learned and add a result, then call `then`."""
-        project = self._document.project
+        project, witness = self._document.project, _Witness(self.learner)
         if (mixture := project.mixture) is None:
             return
 
-        def work(on_progress: OnProgress) -> tuple[Model, dict[str, Voice]]:
-            model = fit_model(
+        def work(on_progress: OnProgress) -> Model:
+            return fit_model(
                 mixture,
                 project.speakers,
                 project.settings,
                 other=project.other,
-                learner=self.learner,
+                learner=witness,
                 on_progress=on_progress,
             )
-            return model, self._learn(project, on_progress)
 
-        def done(outcome: tuple[Model, dict[str, Voice]]) -> None:
-            model, voices = outcome
-            self._keep(voices, project)
+        def done(model: Model) -> None:
+            self._keep(witness, project)
             now = self._document.project
             if now.mixture is mixture:
                 after = edits.with_new_result(now, model, project.method, project.inputs)
@@ -94,15 +121,18 @@ class Separator(QObject):
         self.learning_from = project
         self._job = self._jobs.run(title, work, done, ended=self._forget_job)
 
+    def _forget_voices(self) -> None:
+        self.learner = Learner()
+        self.voices, self.speech, self.learned_from = {}, {}, Project()
+        if not self._job:
+            self.learning_from = self.learned_from
+
     def _forget_job(self) -> None:
         self._job = None
         self.ended.emit()
 
-    def _learn(self, project: Project, on_progress: OnProgress) -> dict[str, Voice]:
-        return self.learner.voices(project.speakers, project.settings, project.mixture, on_progress)
-
-    def _keep(self, voices: dict[str, Voice], project: Project) -> None:
-        self.voices, self.learned_from = voices, project
+    def _keep(self, witness: _Witness, project: Project) -> None:
+        self.voices, self.speech, self.learned_from = witness.learned, witness.speech, project
         self.voices_changed.emit()
 
     def _pass_on(self, progress: Progress) -> None:

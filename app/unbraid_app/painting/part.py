@@ -21,7 +21,7 @@ _TOOLS = {
     Mode.SELECT: ("V", "select", "Select and mark stretches of time"),
     Mode.BRUSH: ("P", "brush", "Paint over any spectrogram"),
     Mode.BOX: ("X", "box", "Drag a box on any spectrogram"),
-    Mode.STRETCH: ("G", "fit", "Drag over a stretch of time, at every frequency"),
+    Mode.STRETCH: ("G", "stretch", "Drag over a stretch of time, at every frequency"),
     Mode.ERASER: ("E", "eraser", "Touch a stroke to erase it"),
 }
 """Each one's key, icon and instruction."""

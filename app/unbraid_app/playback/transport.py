@@ -1,7 +1,6 @@
 """Plays the timeline: the mixture, or the shown result through the mixer."""
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
 
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Sound, Span
@@ -9,16 +8,13 @@ from unbraid_app.cache.renderer import Renderer
 from unbraid_app.model.document import Document
 from unbraid_app.model.mixer import Mixer
 from unbraid_app.model.timeline import Timeline
+from unbraid_app.playback.deck import Deck
 from unbraid_app.playback.feed import Feed, Stretch
 from unbraid_app.playback.player import Player
 
-TICK_MILLISECONDS = 25
 
-
-class Transport(QObject):
+class Transport(Deck):
     """While the playhead is in the selection, playing ends or loops at the selection's end."""
-
-    changed = Signal()
 
     def __init__(
         self,
@@ -28,20 +24,13 @@ class Transport(QObject):
         renderer: Renderer,
         player: Player,
     ) -> None:
-        super().__init__()
-        self._document, self._timeline, self._player = document, timeline, player
+        super().__init__(player)
+        self._document, self._timeline = document, timeline
         self._mixer, self._renderer = mixer, renderer
-        self._feed: Feed | None = None
         self.looping = False
-        self._timer = QTimer(self, interval=TICK_MILLISECONDS)
-        self._timer.timeout.connect(self._tick)
-        player.changed.connect(self._follow_player)
+        self.ticked.connect(self._tick)
         document.changed.connect(self._follow_mixture)
         timeline.selection_changed.connect(self._aim)
-
-    @property
-    def playing(self) -> bool:
-        return self._feed is not None
 
     @property
     def waiting(self) -> bool:
@@ -63,15 +52,7 @@ class Transport(QObject):
             lambda *ends: self._read(mixture, *ends), mixture.rate, mixture.channels, stretch
         )
         position = round(self._timeline.playhead * mixture.rate)
-        feed.position = feed.heard = position if position < stretch.stop else stretch.start
-        self._player.play(feed)
-        self._feed = feed
-        self._timer.start()
-        self.changed.emit()
-
-    def pause(self) -> None:
-        if self._feed:
-            self._player.stop()
+        self._start(feed, position if position < stretch.stop else stretch.start)
 
     def toggle(self) -> None:
         if self._player.feed:
@@ -129,15 +110,8 @@ class Transport(QObject):
             if following:
                 timeline.reveal(timeline.playhead)
 
-    def _follow_player(self) -> None:
-        if (feed := self._feed) and self._player.feed is not feed:
-            self._feed = None
-            self._timer.stop()
-            over = feed.position >= feed.stretch.stop
-            self._timeline.place_playhead(
-                (feed.stretch.start if over else feed.position) / feed.rate
-            )
-            self.changed.emit()
+    def _rest(self, seconds: float) -> None:
+        self._timeline.place_playhead(seconds)
 
     def _follow_mixture(self) -> None:
         if self._mixture is not self._document.previous.mixture:

@@ -109,6 +109,7 @@ class Panel(QFrame):
                 "Saving the picture",
                 lambda _: _write_png(image, path),
                 lambda _: services.notices.tell(f"Saved {path}."),
+                writes=True,
             )
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

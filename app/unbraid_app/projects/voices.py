@@ -48,6 +48,7 @@ class SavedVoices(QObject):
                 f"Saving {path.name}",
                 lambda report: save_voice(path, name, sounds, on_progress=report),
                 lambda _: services.notices.tell(told),
+                writes=True,
             )
 
         services.pickers.save_as("voice", f"Save the voice of {name}", name, VOICE_SUFFIX, write)

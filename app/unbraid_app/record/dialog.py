@@ -14,7 +14,7 @@ from unbraid_app.record.meter import TICK_MILLISECONDS, Meter
 from unbraid_app.shell.dialog import Dialog
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import Elided, holding, label, plain_tip, row
-from unbraid_app.wording import clock
+from unbraid_app.wording import clock, short
 
 MIXTURE, NEW_SPEAKER = "<mixture>", "<new speaker>"
 _FOLDER_KEY = "folders/takes"
@@ -91,7 +91,7 @@ class RecordDialog(Dialog):
         uses.addItem("A mixture: several people, to be separated", MIXTURE)
         uses.addItem("A new speaker", NEW_SPEAKER)
         for speaker in project.speakers:
-            uses.addItem(f"More of {speaker.name}", speaker.id)
+            uses.addItem(f"More of {short(speaker.name)}", speaker.id)
         uses.setCurrentIndex(uses.findData(NEW_SPEAKER if project.mixture else MIXTURE))
         return uses
 

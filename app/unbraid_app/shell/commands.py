@@ -11,7 +11,7 @@ from unbraid_app.shell import icons
 from unbraid_app.shell.theme import Theme
 from unbraid_app.shell.widgets import plain_tip
 
-MENUS = ("&File", "&Edit", "&Speakers", "Se&parate", "&Listen", "&View", "&Help")
+MENUS = ("&File", "&Edit", "&Speakers", "Se&parate", "&Listen", "L&ab", "&View", "&Help")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -13,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from unbraid_app.shell.widgets import column, label, plain_tip
+from unbraid_app.shell.widgets import column, label, plain_tip, row
 
 
 class Dialog(QDialog):
@@ -24,11 +23,12 @@ class Dialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.finished.connect(self.retire)
         self.setMinimumWidth(width)
         self.problem = label(role="problem", wrap=True)
         self.problem.hide()
-        self._buttons = QDialogButtonBox(self)
+        self._buttons = QDialogButtonBox()  # with no parent yet, it comes last for the Tab key
+        self.foot = row(self._buttons, spacing=12)
         self.leave = self.add_button(leave, self.reject, QDialogButtonBox.ButtonRole.RejectRole)
 
     def add_button(
@@ -43,7 +43,11 @@ class Dialog(QDialog):
         return made
 
     def lay_out(self, *content: QWidget | QLayout) -> None:
-        self.setLayout(column(*content, self.problem, self._buttons, margin=18, spacing=12))
+        self.setLayout(column(*content, self.problem, self.foot, margin=18, spacing=12))
+
+    def retire(self) -> None:
+        """Called when the dialog has been closed."""
+        self.deleteLater()
 
     def complain(self, problem: str | None) -> None:
         self.problem.setText(problem or "")

@@ -3,8 +3,15 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QToolBar
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QMainWindow,
+    QSplitter,
+    QTabWidget,
+    QToolBar,
+    QToolButton,
+)
 
 from unbraid_app.shell.pickers import dropped_paths
 from unbraid_app.shell.widgets import STRETCH, column, holding, row
@@ -48,6 +55,19 @@ class Frame(QMainWindow):
             self.restoreGeometry(geometry)
         if isinstance(split := memory.value("window/split"), QByteArray):
             self._splitter.restoreState(split)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the button that has the focus, since Space always plays."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
+            focused, QAbstractButton
+        ):
+            if isinstance(focused, QToolButton) and focused.menu():
+                focused.showMenu()
+            else:
+                focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event.mimeData())))

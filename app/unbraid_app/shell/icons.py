@@ -26,6 +26,7 @@ _OUTLINES = {
     "select": "M9 4h6M12 4v16M9 20h6",
     "brush": "M4 20l1-5L16 4l4 4L9 19z",
     "box": "M4 6h16v12H4z",
+    "stretch": "M8 3h8v18H8zM8 11l8-5M8 18l8-5",
     "eraser": "M9 20l-5-5L14 5l7 7l-8 8zM9 20h12M9 10l7 7",
     "flag": "M6 21V4h12l-3 4l3 4H6",
 }

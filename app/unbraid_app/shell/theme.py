@@ -74,6 +74,8 @@ QFrame[role=warning] {{ background: {warning}; }}
 QFrame[role=error] {{ background: {error}; }}
 QFrame[role=card] {{ background: {base}; border: 1px solid {line}; border-radius: 8px; }}
 QTreeWidget {{ border: 1px solid {line}; border-radius: 6px; }}
+QTreeWidget:focus, QFrame[role=card]:focus {{ border-color: {accent}; }}
+QCheckBox:focus, QRadioButton:focus {{ background: {tint}; }}
 QTreeWidget::item {{ padding: 4px 0; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 7px 18px; color: {muted}; border-bottom: 2px solid transparent; }}

@@ -1,14 +1,16 @@
 """Small widgets and layouts. A `role` picks a look from the theme's style sheet."""
 
 import html
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QLabel,
     QLayout,
     QMessageBox,
+    QProgressBar,
     QSizePolicy,
     QToolButton,
     QWidget,
@@ -31,7 +33,27 @@ def plain_title(text: str) -> str:
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
+    if wrap:
+        made.setMinimumWidth(1)  # or one long name or path would widen the window past the screen
     return made
+
+
+def paragraph(text: str, width: int) -> QLabel:
+    """Return muted text of a set width. A layout would work out its height for another width."""
+    made = label(text, "muted", wrap=True)
+    made.setFixedSize(width, made.heightForWidth(width))
+    return made
+
+
+class ProgressBar(QProgressBar):
+    def __init__(self, name: str, width: int) -> None:
+        super().__init__(maximum=1000, textVisible=False)
+        self.setAccessibleName(name)
+        self.setFixedWidth(width)
+
+    def fill(self, fraction: float) -> None:
+        # `setValue` paints the window at once, when other views may not have heard of an edit yet.
+        QTimer.singleShot(0, self, partial(self.setValue, round(fraction * self.maximum())))
 
 
 class Elided(QLabel):
@@ -45,6 +67,7 @@ class Elided(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
+            painter.setLayoutDirection(self.layoutDirection())  # whatever script a name is in
             painter.drawText(self.rect(), self.alignment(), text)
 
 
@@ -53,7 +76,7 @@ def button(action: QAction, role: str = "", *, text: bool = True) -> QToolButton
     made, style = QToolButton(), Qt.ToolButtonStyle
     made.setDefaultAction(action)
     made.setProperty("role", role)
-    made.setAccessibleName(action.text())
+    made.setAccessibleName(action.text().replace("&&", "&"))
     made.setIconSize(QSize(18, 18))
     if text:
         bare = action.icon().isNull()

@@ -8,7 +8,7 @@ from unbraid.separation.likeness import Voiceprint, alike, voiceprint
 from unbraid_app.jobs import Jobs
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import column, label
-from unbraid_app.wording import counted
+from unbraid_app.wording import counted, short
 
 _Prints = dict[tuple[str, ...], Voiceprint | None]
 """By the fingerprints of the sounds that each was made from."""
@@ -56,7 +56,7 @@ class Lookalikes(QFrame):
     def _show(self) -> None:
         self.setVisible(bool(self._pairs))
         if self._pairs:
-            names = {speaker.id: speaker.name for speaker in self._document.project.speakers}
+            names = {speaker.id: short(speaker.name) for speaker in self._document.project.speakers}
             (first, second), *others = self._pairs
             self.text.setText(
                 f"{names[first]} and {names[second]} sound like the same person. "

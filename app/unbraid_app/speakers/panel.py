@@ -17,7 +17,7 @@ from unbraid_app.shell.widgets import STRETCH, button, column, label, plain_tip,
 from unbraid_app.speakers.enrolment import Enrolment, enrolments
 from unbraid_app.speakers.lookalikes import Lookalikes
 from unbraid_app.speakers.tree import ID, SECOND_LINE, SpeakerTree
-from unbraid_app.wording import duration
+from unbraid_app.wording import duration, short
 
 MOST_LISTED = 500
 """Recordings shown for one speaker. A corpus may hold a hundred thousand."""
@@ -160,7 +160,7 @@ class SpeakersPanel(QWidget):
         item = self._row(speaker, speaker.name, duration(speech.seconds))
         for place, text in enumerate((speech.origins, speech.verdict)):
             item.setData(place, SECOND_LINE, text)
-            item.setToolTip(place, plain_tip(f"{speaker.name}: {speech.advice}"))
+            item.setToolTip(place, plain_tip(f"{short(speaker.name)}: {speech.advice}"))
         item.setIcon(0, icon("dot", speaker_colour(speaker).name()))
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         for sound in speaker.sounds[:MOST_LISTED]:

@@ -33,6 +33,7 @@ class Banner(QFrame):
         services.frame.banners.addWidget(self)
         services.notices.posted.connect(self._post)
         services.notices.surprised.connect(self._apologise)
+        services.document.restarted.connect(self.dismiss)
         services.jobs.changed.connect(self._follow_jobs)
 
     def dismiss(self) -> None:

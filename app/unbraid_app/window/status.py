@@ -4,13 +4,11 @@ import itertools
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from unbraid.progress import Progress
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import Elided, button, holding, label, row
-
-_STEPS = 1000
+from unbraid_app.shell.widgets import Elided, ProgressBar, button, holding, label, row
 
 
 class CostCurve(QWidget):
@@ -43,14 +41,12 @@ class JobStatus(QWidget):
             "Cancel",
             jobs.cancel,
             "Ctrl+.",
-            group=10,
+            group=15,
             tip="Stop the work in progress",
             why_not=lambda: None if jobs.busy else "Nothing is running.",
         )
         self.stage, self.curve, self._cost = Elided(), CostCurve(), label(role="muted")
-        self._bar = QProgressBar(maximum=_STEPS, textVisible=False)
-        self._bar.setAccessibleName("Progress")
-        self._bar.setFixedWidth(220)
+        self._bar = ProgressBar("Progress", 220)
         self._running = holding(row(self._cost, self.curve, self._bar, button(cancel), spacing=12))
         layout = row(self.stage, self._running)
         layout.setContentsMargins(10, 0, 0, 0)
@@ -79,7 +75,7 @@ class JobStatus(QWidget):
 
     def _show_progress(self, progress: Progress) -> None:
         self.stage.setText(progress.stage)
-        self._bar.setValue(round(progress.fraction * _STEPS))
+        self._bar.fill(progress.fraction)
         if progress.cost is not None and (job := self._services.jobs.current):
             since = itertools.dropwhile(lambda step: step[0] != progress.stage, job.costs[::-1])
             own = itertools.takewhile(lambda step: step[0] == progress.stage, since)
