@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ContextDecorator, ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -31,8 +31,12 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _OneBlasThread:
-    """BLAS limits are process-wide, so the first user sets them and the last restores them."""
+class _OneBlasThread(ContextDecorator):
+    """Holds BLAS to one thread, which is faster here and rounds the same way on any machine.
+
+    The limit is process-wide, so the first user sets it and the last restores it. Only the thread
+    that set a limit may lift it, and those two may be different, so a third does both.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -41,17 +45,25 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limiter = _libraries().limit(limits=1, user_api="blas")
+                self._steward = ThreadPoolExecutor(1, "unbraid-blas")
+                self._limiter = self._steward.submit(self._limit).result()
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limiter.restore_original_limits()
+                with self._steward:
+                    self._steward.submit(self._limiter.close).result()
+
+    @staticmethod
+    def _limit() -> ExitStack:
+        limiter = ExitStack()
+        limiter.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        return limiter
 
 
-_one_blas_thread = _OneBlasThread()
+one_blas_thread = _OneBlasThread()
 
 
 class Crew:
@@ -122,7 +134,7 @@ class Crew:
 @contextmanager
 def crew(workers: int | None = None) -> Iterator[Crew]:
     """Lend `workers` threads (by default one a core), with BLAS held to one thread in each."""
-    with _one_blas_thread:
+    with one_blas_thread:
         lent = Crew(workers or default_workers())
         try:
             yield lent

@@ -15,6 +15,7 @@ from unbraid.nmf.divergences import FLOOR, DivergenceName
 from unbraid.nmf.nonlinear import outputs
 from unbraid.nmf.problem import Factors, Layers, Rules, Term, as_frames, product
 from unbraid.nmf.solver import solve
+from unbraid.parallel import one_blas_thread
 from unbraid.progress import OnProgress, Progress, unwatched
 
 MOST_DECADES = 33
@@ -115,6 +116,7 @@ def factorize(
     return fit_layers(matrix, depths, rules, seed, on_progress)
 
 
+@one_blas_thread
 def fit_layers(
     matrix: Floats, sizes: Sequence[int], rules: Rules, seed: int, on_progress: OnProgress
 ) -> Fit:

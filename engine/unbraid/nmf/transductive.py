@@ -10,6 +10,7 @@ from unbraid.nmf.layered import with_unit_bases
 from unbraid.nmf.problem import Factors, Layers, Rules, Term, as_frames
 from unbraid.nmf.solver import solve
 from unbraid.nmf.supervised import even_start
+from unbraid.parallel import one_blas_thread
 from unbraid.progress import OnProgress, Progress
 
 # The paper's λ was chosen with 25 s of each voice and 3 s of mixture.
@@ -27,6 +28,7 @@ class Known:
     """H_k, (basis, frame)."""
 
 
+@one_blas_thread
 def fit_jointly(
     mixture: Floats,
     known: Sequence[Known],

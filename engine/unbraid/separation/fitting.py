@@ -11,6 +11,7 @@ from unbraid.audio.transform import Transform
 from unbraid.nmf.divergences import FLOOR
 from unbraid.nmf.problem import Layers
 from unbraid.nmf.transductive import Known, fit_jointly
+from unbraid.parallel import one_blas_thread
 from unbraid.progress import OnProgress, Progress, portion, unwatched
 from unbraid.separation.band import channel_filter, highest_bin
 from unbraid.separation.learning import Learner, solo_marks
@@ -33,6 +34,7 @@ MOST_ROOM_TONE = 10 ** (-22 / 20)
 """Relative to the whole. A mixture whose quietest frames are louder has no pauses."""
 
 
+@one_blas_thread
 def fit_model(
     mixture: Sound,
     sources: Sequence[Source],

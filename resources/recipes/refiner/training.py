@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from refiner.examples import SCENES, Example, Scene, Stage
 from refiner.objective import errors
 from refiner.optimiser import Optimiser
 from unbraid.files import atomic_write
-from unbraid.parallel import default_workers
+from unbraid.parallel import default_workers, one_blas_thread
 
 BATCHES, EXAMPLES = 4, 2
 """A step sums this many batches, each of one scene, on a thread of its own."""
@@ -51,7 +50,7 @@ class Run:
         # Whole batches on single threads go faster than every product split among the cores.
         torch.set_num_threads(1)
         losses, started = [], time.perf_counter()
-        with threadpool_limits(1), ThreadPoolExecutor(default_workers()) as pool:
+        with one_blas_thread, ThreadPoolExecutor(default_workers()) as pool:
             while self.step < steps:
                 losses.append(self._take_step(pool, learning_rate(self.step, steps)))
                 if self.step % JUDGE_EVERY == 0 or self.step == steps:
