@@ -40,7 +40,7 @@ class Settings:
     """p in g(x) = xᵖ between the layers. 1 is the linear model."""
     adaptation: float = 0.0
     """λ, the mixture's weight in the transductive fit. 0 holds the bases still."""
-    iterations: int = 25
+    iterations: int = 15
     """The most for each stage of learning. Bases that are learned for long become parts of any
     speech, and separate worse."""
     fit_iterations: int = 25
