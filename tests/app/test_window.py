@@ -221,9 +221,11 @@ def test_a_job_ends_midway_without_a_trace(window, qtbot, ending):
     before = window.document.project
     window.do("Separate")
     qtbot.waitUntil(lambda: bool(window.jobs.current.costs), timeout=30_000)
+    window.frame.close_guards.clear()  # as if told not to save
     window.do(ending)
     if ending == "Cancel":
         window.settle()
+    assert window.frame.isVisible() == (ending == "Cancel")
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("unbraid")]
     assert window.document.project is before
     assert not window.part(Banner).text.text()
