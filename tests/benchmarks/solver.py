@@ -23,7 +23,7 @@ from unbraid.nmf.transductive import Known, fit_jointly
 
 ITERATIONS, WITHIN = 200, 1.01
 BETAS = {"euclidean": 2, "kl": 1, "is": 0}
-SETTLE_SECONDS = 0.2
+SETTLE_SECONDS = 0.15
 """BLAS threads spin for a while after a call, which would tax whoever is timed next."""
 
 
@@ -167,13 +167,8 @@ def against_the_papers(corpus, seeds):
     for seed in range(seeds):
         rng = np.random.default_rng(seed)
         theirs, target = timed(partial(plain_layered, x, (180, 30), rng))
-        ours = partial(factorize, x, (180, 30), seed=seed)
-        # The stages share one count of iterations, so find the least that gets there.
-        reached = (
-            seconds_to_reach(target, partial(ours, iterations=n), "fine-tuning")
-            for n in (40, 60, 90, 135, 200)
-        )
-        rows["Layered"].append((theirs, next((s for s in reached if s < np.inf), np.inf)))
+        ours = partial(factorize, x, (180, 30), seed=seed, iterations=1000)
+        rows["Layered"].append((theirs, seconds_to_reach(target, ours, "fine-tuning")))
         theirs, target = timed(partial(plain_transductive, vs, vm, 120, weight, rng))
         ours = seconds_to_reach(scale * target, partial(transductive, seed))
         rows["Transductive"].append((theirs, ours))

@@ -71,7 +71,7 @@ def test_the_nonlinear_model_describes_the_matrix_at_its_own_level():
 
 @pytest.mark.parametrize("cost", COSTS)
 def test_only_the_seed_decides_the_result(cost):
-    matrix = low_rank(frames=1500)
+    matrix = low_rank(frames=3500)
     one, three, reseeded = (
         factorize(matrix, (6, 3), divergence=cost, iterations=8, workers=workers, seed=seed)
         for workers, seed in [(1, 0), (3, 0), (1, 1)]

@@ -51,9 +51,9 @@ def assert_close(actual, expected):
 @pytest.mark.parametrize("sizes", [(4,), (6, 3), (7, 5, 2)])
 def test_layered_equation_7_in_the_order_of_algorithm_1(name, sizes):
     rng = np.random.default_rng(0)
-    v = positive(rng, 12, 700)  # several blocks of frames
+    v = positive(rng, 12, 1700)  # several blocks of frames
     ws = [positive(rng, a, b) for a, b in zip((12, *sizes), sizes, strict=False)]
-    h = positive(rng, sizes[-1], 700)
+    h = positive(rng, sizes[-1], 1700)
     factors, costs = solved([Term(rows(v))], [ws], [h], divergence=name)
 
     for _ in range(STEPS):

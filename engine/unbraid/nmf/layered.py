@@ -21,6 +21,9 @@ from unbraid.progress import OnProgress, Progress, unwatched
 MOST_DECADES = 33
 MOST_SPARSITY = 1_000_000
 
+START_ITERATIONS = 25
+"""With momentum, enough for a layer's start: fine-tuning makes better use of any more."""
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -147,7 +150,10 @@ def fit_layers(
         target = below if rules.exponent == 1 else below ** np.float32(1 / rules.exponent)
         name = f"layer {depth} of {len(sizes)}" if deep else f"{size} bases"
         start = random_start(target, size, rng)
-        factors = run(name, target, start, layers, replace(rules, sparsity=sparsity, exponent=1.0))
+        stage = replace(rules, sparsity=sparsity, exponent=1.0)
+        if deep and rules.accelerated:
+            stage = replace(stage, iterations=min(rules.iterations, START_ITERATIONS))
+        factors = run(name, target, start, layers, stage)
         (layer,), below = with_unit_bases(factors.dictionaries[0], factors.activations[0])
         layers += (layer,)
     if deep:

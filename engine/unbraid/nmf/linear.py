@@ -12,7 +12,7 @@ from unbraid.nmf.problem import Layers, Rules, places, product
 class LinearModel:
     """Some dictionaries side by side. Frames meet only their layers' product."""
 
-    block_frames = 320  # a block and its estimate fit a core's cache
+    block_frames = 800  # stays in cache, yet keeps the threads out of Python and each other's way
 
     def __init__(self, dictionaries: Sequence[Layers], rules: Rules) -> None:
         self._misfit, self._sparsity = DIVERGENCES[rules.divergence], rules.sparsity
