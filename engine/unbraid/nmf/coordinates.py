@@ -14,12 +14,14 @@ from unbraid.nmf.divergences import FLOOR, Bases, Gradient, inner
 from unbraid.nmf.problem import Factors, Layers, Rules
 
 GROUP = 16
+LEAST_ITERATIONS = 20
+"""A shorter run is meant to stop far from the minimum, where bases still sound like a speaker."""
 
 
 class CoordinateModel:
     """Stands in for `LinearModel`. Its "gradient" is the pair of sums HVᵀ and HHᵀ."""
 
-    block_frames = 1600  # long rows pay for the loop over bases, and nothing here is as big as V
+    block_frames = 800
 
     def __init__(self, dictionaries: Sequence[Layers], rules: Rules) -> None:
         ((layer,),) = dictionaries
@@ -28,7 +30,8 @@ class CoordinateModel:
     @staticmethod
     def serves(factors: Factors, rules: Rules) -> bool:
         plain = len(factors.activations) == 1 and [len(d) for d in factors.dictionaries] == [1]
-        return plain and rules.divergence == "euclidean" and not rules.sparsity
+        squares = rules.divergence == "euclidean" and not rules.sparsity
+        return plain and squares and rules.iterations >= LEAST_ITERATIONS
 
     def improve(self, frames: Floats, activations: Floats) -> Floats:
         return _row_by_row(activations.T, self._bases.rows @ frames.T, self._bases.gram).T

@@ -15,8 +15,6 @@ from unbraid.parallel import Crew, crew
 
 PATIENCE = 10
 MOST_MOMENTUM = 0.92
-GENTLE_STEPS = 8
-"""Multiplicative steps before exact ones, which would zero whole bases of a random start."""
 
 OnStep = Callable[[Factors, float, float], None]
 """Receives the factors, their cost, and the share of the iterations that is done."""
@@ -66,8 +64,9 @@ def _steps(
     elif not CoordinateModel.serves(factors, rules):
         yield from _with_momentum(*moves(LinearModel), factors)
     else:
-        for reached, cost in islice(_with_momentum(*moves(LinearModel), factors), GENTLE_STEPS):
-            yield reached, cost
+        # Exact steps would zero whole bases of a random start, so the first is multiplicative.
+        reached, cost = next(_with_momentum(*moves(LinearModel), factors))
+        yield reached, cost
         yield from _with_momentum(*moves(CoordinateModel), reached)
 
 
