@@ -18,7 +18,7 @@ STEPS = 5500
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m refiner", description=__doc__)
     parser.add_argument("corpus", type=Path, help="holds speech/, noise/, music/ and rooms/")
-    parser.add_argument("work", type=Path, help="for 3 GB of checkpoints; a run resumes from it")
+    parser.add_argument("work", type=Path, help="for 3 GB of working files; a run resumes")
     parser.add_argument("--steps", type=int, default=STEPS)
     arguments = parser.parse_args()
 
