@@ -16,6 +16,7 @@ from unbraid.lab.mixtures import KnownMixture, align, with_remainder
 from unbraid.lab.sheets import write_csv
 from unbraid.lab.signals import check_fits
 from unbraid.progress import OnProgress, Progress, portion
+from unbraid.separation.fitting import has_other
 from unbraid.separation.settings import Settings
 from unbraid.storage.project import Project
 from unbraid_app.cache.picture import Picture
@@ -66,7 +67,7 @@ def run_comparison(
     from unbraid.lab.comparison import compare
 
     known = known_mixture(project, portion(on_progress, 0, 0))
-    if project.other or len(project.speakers) == 1:
+    if has_other(project.speakers, project.other):
         known = with_remainder(known)
     report = portion(on_progress, 0, 0.95)
     rows = compare(known, project.speakers, methods, other=project.other, on_progress=report)
