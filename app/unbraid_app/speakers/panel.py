@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QMenu, QTreeWidgetItem, QWidget
 
 from unbraid.audio.sound import Sound
+from unbraid.separation.fitting import has_other
 from unbraid.storage.project import Speaker
 from unbraid.storage.voice_file import VOICE_SUFFIX
 from unbraid_app.model import edits
@@ -257,7 +258,7 @@ class SpeakersPanel(QWidget):
         return self._document.project.other or bool(self._why_other_is_fixed())
 
     def _why_other_is_fixed(self) -> str | None:
-        alone = len(self._document.project.speakers) == 1
+        alone = has_other(self._document.project.speakers, asked=False)
         return "With one speaker, there is always a track for everything else." if alone else None
 
     def _toggle_other(self) -> None:
