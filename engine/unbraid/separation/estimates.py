@@ -1,7 +1,6 @@
 """From a block of the mixture's spectrum to each source's NMF estimate of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,14 +12,6 @@ from unbraid.nmf.supervised import fit_activations, parts, steer
 
 BARRED = np.float32(1e-4)
 """What is left of an estimate in a cell from which its source is barred."""
-
-
-@dataclass(frozen=True)
-class Estimate:
-    activations: Floats
-    """Hᵐ, (frame, basis)."""
-    parts: Floats
-    """Each source's magnitudes, (source, frame, frequency), all above zero."""
 
 
 def heard_frames(spectra: Complexes, bins: int, band: int) -> tuple[Floats, float]:
@@ -42,8 +33,11 @@ def estimate(
     rules: Rules,
     allowed: Floats | None = None,
     check: Callable[[], None] = lambda: None,
-) -> Estimate:
-    """Fit the frames. `allowed`, (source, frame, frequency), is 0 where a source is barred."""
+) -> Floats:
+    """Return each source's magnitudes, (source, frame, frequency), all above zero.
+
+    `allowed`, of the same shape, is 0 where a source is barred.
+    """
     activations = fit_activations(frames, dictionaries, rules, check)
     if allowed is not None and (hinted := (allowed == 0).any(axis=(0, 2))).any():
         activations[hinted] = steer(
@@ -53,4 +47,4 @@ def estimate(
     if allowed is not None:
         each *= np.maximum(allowed, BARRED)
     each += FLOOR * BARRED
-    return Estimate(activations, each)
+    return each

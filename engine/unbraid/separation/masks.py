@@ -37,7 +37,7 @@ def masks(model: Model, block: Block, strength: float, crew: Crew) -> Floats | C
     settings, bins = model.settings, block.grid.transform.bins
     frames, unit = heard_frames(block.spectra, bins, model.band)
     allowed = None if block.allowed is None else block.allowed[..., :bins]
-    parts = estimate(frames, model.dictionaries, settings.fitting_rules, allowed, crew.check).parts
+    parts = estimate(frames, model.dictionaries, settings.fitting_rules, allowed, crew.check)
     band, correction = min(model.band, block.grid.bins), None
     if settings.refine:
         profiles = np.stack([strand.profile * model.channel for strand in model.strands])

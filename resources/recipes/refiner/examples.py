@@ -149,7 +149,7 @@ def _described(
     allowed = _hints(rng, truths) if rng.random() < 0.08 else None
     fitted = estimate(frames, [through_filter(p.layers, gain) for p in parts], rules, allowed)
     steps = phase_steps(mixture[None], GRID, FRAMES)
-    cues = gather_cues(frames, steps, fitted.parts, allowed, profiles * gain)
+    cues = gather_cues(frames, steps, fitted, allowed, profiles * gain)
     return Example(cues, mixture[:, :BINS], truths[..., :BINS])
 
 
