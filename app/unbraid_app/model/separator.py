@@ -6,37 +6,16 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from unbraid.audio.sound import Sound
-from unbraid.progress import OnProgress, Progress, unwatched
-from unbraid.separation.fitting import fit_model
+from unbraid.progress import OnProgress, Progress
+from unbraid.separation.fitting import fit_and_relearn
 from unbraid.separation.learning import Learner, speech_of
 from unbraid.separation.model import Model
-from unbraid.separation.settings import Settings
 from unbraid.separation.voices import Source, Voice
 from unbraid.storage.project import Project
 from unbraid_app.jobs import Job, Jobs, Outcome
 from unbraid_app.model import edits
 from unbraid_app.model.document import Document
 from unbraid_app.wording import short
-
-
-class _Witness(Learner):
-    """Notes what was last learned. A fit may learn again, from speech that it finds itself."""
-
-    def __init__(self, learner: Learner) -> None:
-        self._learner = learner
-        self.learned: dict[str, Voice] = {}
-        self.speech: dict[str, list[Sound]] = {}
-
-    def voices(
-        self,
-        sources: Sequence[Source],
-        settings: Settings,
-        mixture: Sound | None = None,
-        on_progress: OnProgress = unwatched,
-    ) -> dict[str, Voice]:
-        self.learned = self._learner.voices(sources, settings, mixture, on_progress)
-        self.speech = speech_of(sources, mixture)
-        return self.learned
 
 
 class Separator(QObject):
@@ -80,28 +59,25 @@ class Separator(QObject):
         return self.why_not_learn() if self._document.project.mixture else "Open a mixture first."
 
     def learn(self) -> None:
-        project, witness = self._document.project, _Witness(self.learner)
-        work = partial(witness.voices, project.speakers, project.settings, project.mixture)
-        self._run(project, "Learning", work, lambda _: self._keep(witness, project))
+        project = self._document.project
+        work = partial(self.learner.voices, project.speakers, project.settings, project.mixture)
+        self._run(project, "Learning", work, partial(self._keep, project, project.speakers))
 
     def separate(self, then: Callable[[], object] | None = None) -> None:
         """Learn what is not yet learned and add a result, then call `then`."""
-        project, witness = self._document.project, _Witness(self.learner)
+        project, learner = self._document.project, self.learner
         if (mixture := project.mixture) is None:
             return
 
-        def work(on_progress: OnProgress) -> Model:
-            return fit_model(
-                mixture,
-                project.speakers,
-                project.settings,
-                other=project.other,
-                learner=witness,
-                on_progress=on_progress,
+        def work(on_progress: OnProgress) -> tuple[Model, Sequence[Source], dict[str, Voice]]:
+            model, sources = fit_and_relearn(
+                mixture, project.speakers, project.settings, project.other, learner, on_progress
             )
+            return model, sources, learner.voices(sources, project.settings, mixture)
 
-        def done(model: Model) -> None:
-            self._keep(witness, project)
+        def done(outcome: tuple[Model, Sequence[Source], dict[str, Voice]]) -> None:
+            model, sources, voices = outcome
+            self._keep(project, sources, voices)
             now = self._document.project
             if now.mixture is mixture:
                 after = edits.with_new_result(now, model, project.method, project.inputs)
@@ -131,8 +107,9 @@ class Separator(QObject):
         self._job = None
         self.ended.emit()
 
-    def _keep(self, witness: _Witness, project: Project) -> None:
-        self.voices, self.speech, self.learned_from = witness.learned, witness.speech, project
+    def _keep(self, project: Project, sources: Sequence[Source], voices: dict[str, Voice]) -> None:
+        self.voices, self.learned_from = voices, project
+        self.speech = speech_of(sources, project.mixture)
         self.voices_changed.emit()
 
     def _pass_on(self, progress: Progress) -> None:

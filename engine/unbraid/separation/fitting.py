@@ -34,7 +34,6 @@ MOST_ROOM_TONE = 10 ** (-22 / 20)
 """Relative to the whole. A mixture whose quietest frames are louder has no pauses."""
 
 
-@one_blas_thread
 def fit_model(
     mixture: Sound,
     sources: Sequence[Source],
@@ -48,8 +47,20 @@ def fit_model(
 
     `other` adds a source for all that was not enrolled. A single source implies it.
     """
-    learner, other = learner or Learner(), has_other(sources, other)
-    marks = solo_marks(sources)
+    return fit_and_relearn(mixture, sources, settings, other, learner or Learner(), on_progress)[0]
+
+
+@one_blas_thread
+def fit_and_relearn(
+    mixture: Sound,
+    sources: Sequence[Source],
+    settings: Settings,
+    other: bool,
+    learner: Learner,
+    on_progress: OnProgress,
+) -> tuple[Model, Sequence[Source]]:
+    """Return the model, and the sources with any speech that was found for them in the mixture."""
+    other, marks = has_other(sources, other), solo_marks(sources)
     again = settings.relearn and needs_more_speech(sources, mixture)
     first = 0.3 if again else 1.0
     learned = first * (0.6 if settings.adaptation or other else 0.95)
@@ -66,11 +77,11 @@ def fit_model(
         return _fitted(sample, strands, list(voices.values()), settings, other, report)
 
     model = fitted(voices, report)
-    if again:
-        richer = with_found_speech(sources, mixture, model, portion(on_progress, first, 0.65))
-        voices = learner.voices(richer, settings, mixture, portion(on_progress, 0.65, 0.95))
-        model = fitted(voices, portion(on_progress, 0.95, 1))
-    return model
+    if not again:
+        return model, sources
+    richer = with_found_speech(sources, mixture, model, portion(on_progress, first, 0.65))
+    voices = learner.voices(richer, settings, mixture, portion(on_progress, 0.65, 0.95))
+    return fitted(voices, portion(on_progress, 0.95, 1)), richer
 
 
 def has_other(sources: Sequence[Source], asked: bool) -> bool:
