@@ -1,5 +1,7 @@
 """Pictures and rendered tracks, against what they stand for."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -69,6 +71,16 @@ def test_a_hint_renders_only_its_reach_and_export_reuses_the_rest(long_window, m
     whole = window.document.project.separation(result).render()
     monkeypatch.setattr(Separation, "_block", None)
     np.testing.assert_allclose(tracks.reusing().render(), whole, atol=1e-6)
+
+
+def test_an_export_renders_a_gap_alone_and_reads_on_beyond_it(long_window, monkeypatch):
+    result, tracks = long_window.separate(), long_window.renderer.tracks
+    hinted = replace(tracks.recipe, hints=(Hint(result.model.ids[0], True, (Box(10, 11),)),))
+    whole, spans, stream = hinted.render(), [], Separation.stream
+    tracks.follow(hinted)
+    monkeypatch.setattr(Separation, "stream", lambda *a: spans.append(Span(*a[1:3])) or stream(*a))
+    np.testing.assert_allclose(tracks.reusing().render(), whole, atol=1e-6)
+    assert spans == [Span(*hinted.reach(Span(10, 11)))]
 
 
 def test_an_export_keeps_its_recipe_when_the_strength_changes(window):

@@ -3,7 +3,8 @@
 import copy
 import threading
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from unbraid.scratch import DiskArray
 from unbraid.separation.activity import Activity, ActivityMeter
 from unbraid.separation.hints import Hint
 from unbraid.separation.rendering import Separation
+from unbraid_app.cache.gaps import first_gap
 from unbraid_app.cache.picture import Picture
 
 PIECE_SAMPLES = 1 << 17
@@ -81,8 +83,9 @@ class Tracks:
 
     def reusing(self) -> Separation:
         """Return the recipe as it is now, made to read what is finished instead of rendering it."""
-        recipe = self.recipe
-        return _Reusing(recipe.mixture, recipe.model, recipe.hints, recipe.strength, (self, recipe))
+        now = self.recipe
+        cached = partial(self._stream, now)
+        return _Reusing(now.mixture, now.model, now.hints, now.strength, cached=cached)
 
     def whole_activity(self) -> Callable[[OnProgress], Activity]:
         """Return work for any thread: who spoke when by the present recipe, gaps included."""
@@ -100,33 +103,35 @@ class Tracks:
 
         return judge
 
-    def finished(self, recipe: Separation, start: int, stop: int) -> Floats | None:
-        """Return a piece if the cache holds just what `recipe` would render there."""
-        piece = self.read(start, stop) if self._holds(recipe, start, stop) else None
-        return piece if self._holds(recipe, start, stop) else None  # it may change meanwhile
+    def _stream(
+        self, recipe: Separation, start: int, stop: int, on_progress: OnProgress
+    ) -> Generator[Floats, None, None]:
+        """Yield what `recipe` would, and render only what the cache does not hold."""
+        while start < stop:
+            gap = first_gap(self._lacking(recipe), Span(start, stop)) or (stop, stop)
+            if start == gap[0]:
+                yield from recipe.stream(start, min(gap[1], stop), on_progress)
+                start = gap[1]
+                continue
+            piece = self.read(start, min(start + PIECE_SAMPLES, gap[0]))
+            if recipe is self.recipe:  # it may have changed during the read
+                start += piece.shape[1]
+                yield piece
 
-    def _holds(self, recipe: Separation, start: int, stop: int) -> bool:
+    def _lacking(self, recipe: Separation) -> tuple[Span, ...]:
         with self._lock:
-            gaps = (gap.start < stop and start < gap.stop for gap in self.missing)
-            return recipe is self.recipe and not any(gaps)
+            return self.missing if recipe is self.recipe else (Span(0, recipe.mixture.length),)
 
 
 @dataclass(frozen=True, eq=False)
 class _Reusing(Separation):
-    cache: tuple[Tracks, Separation] | None = None
+    cached: Callable[[int, int, OnProgress], Generator[Floats, None, None]] = field(kw_only=True)
 
     def stream(
         self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
     ) -> Generator[Floats, None, None]:
         stop = self.mixture.length if stop is None else min(stop, self.mixture.length)
-        while self.cache and start < stop:
-            tracks, recipe = self.cache
-            piece = tracks.finished(recipe, start, min(start + PIECE_SAMPLES, stop))
-            if piece is None:
-                break
-            start += piece.shape[1]
-            yield piece
-        yield from super().stream(start, stop, on_progress)
+        return self.cached(max(start, 0), stop, on_progress)
 
 
 def _differing(old: tuple[Hint, ...], new: tuple[Hint, ...]) -> list[Hint]:
