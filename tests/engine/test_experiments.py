@@ -18,6 +18,7 @@ from unbraid.lab.experiments import (
     plots,
     run_experiment,
 )
+from unbraid.lab.experiments.cells import run_cell
 from unbraid.lab.experiments.summary import summarise
 from unbraid.separation import learning
 
@@ -37,10 +38,10 @@ TINY = Options(
 class Inline(Executor):
     """Runs each job at once, from a pickled copy, as a cluster would get it."""
 
-    jobs = 0
+    cells = 0
 
     def submit(self, work, *arguments):
-        self.jobs += 1
+        self.cells += work is run_cell
         work, arguments = pickle.loads(pickle.dumps((work, arguments)))
         future = Future()
         future.set_result(work(*arguments))
@@ -58,7 +59,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(plots, "draw", lambda *_: [])
+    monkeypatch.setattr(plots, "draw", lambda *_: {})
 
 
 def rows(path):
@@ -153,14 +154,14 @@ def test_a_run_resumes_and_is_kept_apart_from_others(corpus, tmp_path, undrawn):
     whole = run_experiment(plan, tmp_path, executor=Inline())
     next((tmp_path / "cells").iterdir()).write_text("[[[{")
     resumed = run_experiment(plan, tmp_path, executor=(executor := Inline()))
-    assert executor.jobs == 1
+    assert executor.cells == 1
     assert resumed.estimates[0] == whole.estimates[0]
 
     other = plan_experiment("layered", corpus, replace(options, iterations=5))
     with pytest.raises(UnbraidError, match="holds another run"):
         run_experiment(other, tmp_path, executor=Inline())
     redone = run_experiment(other, tmp_path, executor=(executor := Inline()), overwrite=True)
-    assert executor.jobs == 2
+    assert executor.cells == 2
     assert redone.estimates[0].mean != whole.estimates[0].mean
 
 

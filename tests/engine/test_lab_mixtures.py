@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from synthetic import QUICK, RATE, overlapped, saved, snr, sources, speech
 from unbraid import Clip, Source, Span, UnbraidError, open_recording
 from unbraid.audio.sound import Excerpt
-from unbraid.lab import signals
+from unbraid.lab import blends, signals
 from unbraid.lab.comparison import IDEAL, UNTOUCHED, as_records, compare, ideal_tracks
 from unbraid.lab.loudness import matched_in_loudness
 from unbraid.lab.mixtures import KnownMixture, align, mix
@@ -66,6 +66,17 @@ def test_truths_are_found_at_their_delay_and_gain_in_each_channel(delay, gain):
     found = align(Clip(sum(parts), RATE), [loud, other])
     for truth, part in zip(found.truths, parts, strict=True):
         np.testing.assert_allclose(truth.read(), part, atol=1e-4)
+
+
+@pytest.mark.parametrize("delay", [0, 1, -3001, 7777])
+def test_a_long_truth_is_found_to_the_sample_by_way_of_a_lower_rate(delay, monkeypatch):
+    monkeypatch.setattr(blends, "MOST_SEARCHED_SAMPLES", 4000)
+    monkeypatch.setattr(signals, "_PIECE", 5000)
+    loud, quiet = (Clip(speech(name, 2.0), RATE) for name in ("Low", "High"))
+    parts = loud.read(50, loud.length + 50), -0.03 * quiet.read(-delay, loud.length - delay)
+    found = align(Clip(sum(parts), RATE), [quiet, loud])
+    for truth, part in zip(found.truths, parts[::-1], strict=True):
+        np.testing.assert_allclose(truth.read(), part, atol=1e-5)
 
 
 @pytest.mark.parametrize("seeds", [(0, 2), (0, 0)])

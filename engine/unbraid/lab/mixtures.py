@@ -1,14 +1,16 @@
 """Mixtures whose true sources are known: made from clean sounds, or matched up with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbraid.arrays import Floats
 from unbraid.audio.sound import Clip, Excerpt, Sound, Span
 from unbraid.errors import UnbraidError
-from unbraid.lab.signals import check_fits, placed, power, samples_of
+from unbraid.lab.blends import Blend, Term, delay, energy, inner_products, peak
+from unbraid.lab.signals import check_fits, placed, samples_of
 from unbraid.limits import check_speakers
 from unbraid.progress import OnProgress, Progress, portion, unwatched
 
@@ -44,18 +46,18 @@ def mix(
     check_fits(shortest.name, shortest.seconds, rate=rate, channels=channels, tracks=len(sounds))
     if not shortest.length:
         raise UnbraidError(f"{shortest.name} is empty.")
-    parts = []
+    report, terms = _steady(on_progress, "Mixing", 0), []
     for index, sound in enumerate(sounds):
-        report = portion(on_progress, index / len(sounds), (index + 1) / len(sounds))
-        part = samples_of(Excerpt(sound, Span(0, shortest.seconds)), rate, channels, report)
-        part = placed(part, round(shortest.seconds * rate))
-        if not (level := power(part)):
+        part = _conformed(Excerpt(sound, Span(0, shortest.seconds)), rate, channels, report)
+        if not (level := energy(part, report)):
             raise UnbraidError(f"{sound.name} is silent in its first {shortest.seconds:.1f} s.")
-        parts.append(part / level**0.5 * 10 ** (ratio_db / 20 if index == 0 else 0))
-    total = np.sum(parts, axis=0)
-    gain = PEAK / max(np.abs(each).max() for each in (total, *parts))
-    truths = (Clip(part * gain, rate, s.name) for part, s in zip(parts, sounds, strict=True))
-    return KnownMixture(Clip(total * gain, rate, "Test mixture"), tuple(truths))
+        terms.append(Term(part, gain=10 ** (ratio_db / 20 if index == 0 else 0) / level**0.5))
+    like = terms[sounds.index(shortest)].sound
+    blends = [Blend(like, terms, "Test mixture"), *(Blend(like, [t], t.sound.name) for t in terms)]
+    gain = PEAK / max(peak(blend, report) for blend in blends)
+    report = _steady(on_progress, "Mixing", 0.5)
+    mixture, *truths = (Blend(each, [Term(each, gain=gain)]).as_clip(report) for each in blends)
+    return KnownMixture(mixture, tuple(truths))
 
 
 def check_ratio(ratio_db: float) -> None:
@@ -73,55 +75,64 @@ def align(
     rate, channels = mixture.rate, mixture.channels
     for sound in (mixture, *truths):
         check_fits(sound.name, sound.seconds, rate=rate, channels=channels, tracks=4 * len(truths))
-    whole, *given = (
-        samples_of(sound, rate, channels, portion(on_progress, 0, 0))
-        for sound in (mixture, *truths)
-    )
-    for sound, samples in zip((mixture, *truths), (whole, *given), strict=True):
-        if not samples.any():
+    report = portion(on_progress, 0, 0)
+    given = [_conformed(truth, rate, channels, report) for truth in truths]
+    for sound in (mixture, *given):
+        if not energy(sound, report):
             raise UnbraidError(f"{sound.name} is silent.")
 
-    parts = np.zeros((len(truths), *whole.shape), np.float32)
+    terms = [Term(sound, gain=0) for sound in given]
     steps = 2 * [*range(len(truths))]  # a quiet source shows only once the loud ones are out
     for done, index in enumerate(steps):
-        on_progress(Progress(f"Finding {truths[index].name} in {mixture.name}", done / len(steps)))
-        rest = whole - parts.sum(axis=0) + parts[index]
-        parts[index] = placed(given[index], len(whole), _delay(rest, given[index]))
-        parts = _scaled_to(whole, parts)
+        stage = f"Finding {truths[index].name} in {mixture.name}"
+        report = _steady(on_progress, stage, done / len(steps))
+        rest = _less(mixture, [term for term in terms if term is not terms[index]])
+        terms[index] = Term(given[index], delay(rest, given[index], report))
+        found = [Blend(mixture, [Term(t.sound, t.delay)]) for t in terms[: done + 1]]
+        products = inner_products([*found, mixture], report)
+        gains, left = _best_fit(products)
+        terms[: done + 1] = (replace(t, gain=g) for t, g in zip(terms, gains, strict=False))
 
-    left = power(whole - parts.sum(axis=0)) + 1e-8 * power(whole)
+    left += 1e-8 * products[:, -1, -1].sum()
     for index, truth in enumerate(truths):
-        others = _scaled_to(whole, np.delete(parts, index, axis=0))
-        if left > (1 - LEAST_SHARE) * power(whole - others.sum(axis=0)):
+        _, without = _best_fit(np.delete(np.delete(products, index, axis=1), index, axis=2))
+        if left > (1 - LEAST_SHARE) * without:
             raise UnbraidError(
                 f"{truth.name} is not found in {mixture.name}, or repeats another true source. "
                 "Attach each source once, as it sounds in the mixture."
             )
-    found = (Clip(part, rate, truth.name) for part, truth in zip(parts, truths, strict=True))
-    return KnownMixture(mixture, tuple(found))
+    parts = (Blend(mixture, [term], term.sound.name).as_clip(report) for term in terms)
+    return KnownMixture(mixture, tuple(parts))
 
 
-def with_remainder(known: KnownMixture) -> KnownMixture:
+def with_remainder(known: KnownMixture, on_progress: OnProgress = unwatched) -> KnownMixture:
     """Add what the true sources leave of the mixture, such as noise, as one more, if any is."""
-    whole = known.mixture.read()
-    rest = whole - sum(truth.read() for truth in known.truths)
-    if power(rest) <= LEAST_REMAINDER * power(whole):
+    rest = _less(known.mixture, [Term(truth) for truth in known.truths], "the rest")
+    if energy(rest, on_progress) <= LEAST_REMAINDER * energy(known.mixture, on_progress):
         return known
-    return KnownMixture(known.mixture, (*known.truths, Clip(rest, known.mixture.rate, "the rest")))
+    return KnownMixture(known.mixture, (*known.truths, rest.as_clip(on_progress)))
 
 
-def _delay(whole: Floats, part: Floats) -> int:
-    """Return the sample of `whole` at which `part` begins, at either polarity."""
-    from scipy.signal import fftconvolve  # slow to import
+def _conformed(sound: Sound, rate: int, channels: int, on_progress: OnProgress) -> Sound:
+    if (sound.rate, sound.channels) == (rate, channels):
+        return sound
+    samples = samples_of(sound, rate, channels, on_progress)
+    return Clip(placed(samples, round(sound.seconds * rate)), rate, sound.name)
 
-    likeness = fftconvolve(whole, part[::-1], axes=0)
-    return int(np.abs(likeness).sum(axis=1).argmax()) - (len(part) - 1)
+
+def _less(whole: Sound, terms: Sequence[Term], name: str = "") -> Blend:
+    return Blend(whole, [Term(whole), *(replace(term, gain=-term.gain) for term in terms)], name)
 
 
-def _scaled_to(whole: Floats, parts: Floats) -> Floats:
-    """Give each part the gain in each channel that brings their sum closest to `whole`."""
-    among = np.einsum("atc,btc->cab", parts, parts, dtype=np.float64)
-    against = np.einsum("atc,tc->ca", parts, whole, dtype=np.float64)
-    gains = np.linalg.pinv(among, hermitian=True) @ against[..., None]
-    scaled: Floats = parts * gains.transpose(1, 2, 0).astype(np.float32)
-    return scaled
+def _best_fit(products: NDArray[np.float64]) -> tuple[Floats, float]:
+    """Return the (sound, channel) gains that bring the sum of all the sounds but the last closest
+    to the last, and the energy of what is then left."""
+    among, against = products[:, :-1, :-1], products[:, :-1, -1:]
+    gains = np.linalg.pinv(among, hermitian=True) @ against
+    left = products[:, -1, -1].sum() - (gains * against).sum()
+    return gains[..., 0].T.astype(np.float32), float(left)
+
+
+def _steady(on_progress: OnProgress, stage: str, fraction: float) -> OnProgress:
+    """Report many passes over the audio as one step."""
+    return lambda _: on_progress(Progress(stage, fraction))

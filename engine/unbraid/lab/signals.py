@@ -51,8 +51,3 @@ def placed(samples: Floats, length: int, at: int = 0) -> Floats:
     whole = np.zeros((length, samples.shape[1]), np.float32)
     whole[max(at, 0) :][: len(kept)] = kept
     return whole
-
-
-def power(samples: Floats) -> float:
-    """The mean square, which is 0 for no samples."""
-    return float(np.square(samples, dtype=np.float64).sum()) / max(samples.size, 1)

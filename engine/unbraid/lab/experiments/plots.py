@@ -1,15 +1,13 @@
 """An experiment's figures: the means above, and the paired differences below."""
 
+import io
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
-from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from unbraid.files import atomic_write
-from unbraid.lab.experiments.designs import AXES
 from unbraid.lab.experiments.planning import Plan
 from unbraid.lab.experiments.summary import BOTH, Estimate, roles
 
@@ -25,18 +23,14 @@ _COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"  # O
 _MARKERS = "osD^vP"
 
 
-def draw(plan: Plan, estimates: Sequence[Estimate], folder: Path) -> list[Path]:
-    """Write a PNG for each of the experiment's axes, in place of any from an earlier run."""
-    paths = []
-    for axis, stem in AXES.items():
-        path = folder / f"{stem}.png"
-        if own := [estimate for estimate in estimates if estimate.axis == axis]:
-            with atomic_write(path) as file:
-                _figure(plan, own).savefig(file, format="png", dpi=130)
-            paths.append(path)
-        else:
-            path.unlink(missing_ok=True)
-    return paths
+def draw(plan: Plan, estimates: Sequence[Estimate]) -> dict[str, bytes]:
+    """Return a PNG for each of the experiment's axes."""
+    figures = {}
+    for axis in dict.fromkeys(estimate.axis for estimate in estimates):
+        png, own = io.BytesIO(), [estimate for estimate in estimates if estimate.axis == axis]
+        _figure(plan, own).savefig(png, format="png", dpi=130)
+        figures[axis] = png.getvalue()
+    return figures
 
 
 def _figure(plan: Plan, estimates: Sequence[Estimate]) -> Figure:

@@ -1,10 +1,10 @@
 """Running a plan's cells on any executor, and keeping each outcome as it comes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from unbraid.errors import UnbraidError
 from unbraid.files import atomic_write, check_destination, explained
 from unbraid.lab.experiments.cells import Cell, Outcome, run_cell
+from unbraid.lab.experiments.designs import AXES
 from unbraid.lab.experiments.planning import Plan
 from unbraid.lab.experiments.pool import local_pool
 from unbraid.lab.experiments.summary import Estimate, records, summarise
@@ -61,8 +62,6 @@ def run_experiment(
     Without an executor, `workers` processes run, by default one a core. `overwrite` lets the
     tables and figures replace those of a run under other options.
     """
-    from unbraid.lab.experiments.plots import draw  # matplotlib is slow to import
-
     if workers is not None and workers < 1:
         raise UnbraidError(f"There must be at least 1 worker, not {workers}.")
     folder, journal = Path(out) / plan.name, Journal(Path(out))
@@ -81,20 +80,36 @@ def run_experiment(
 
     left = {key: job.cell for key, job in zip(keys, plan.jobs, strict=True) if key not in outcomes}
     size = max(min(workers or default_workers(), len(left)), 1)
-    if left:
-        with nullcontext(executor) if executor else local_pool(size) as pool:
-            outcomes |= _run_cells(
-                left, len(outcomes), pool, journal, on_progress, shared=bool(executor)
-            )
+    with nullcontext(executor) if executor else local_pool(size) as pool:
+        outcomes |= _run_cells(
+            left, len(outcomes), pool, journal, on_progress, shared=bool(executor)
+        )
+        ordered = [outcomes[key] for key in keys]
+        estimates = summarise(plan, ordered)
+        # Drawing cannot be cancelled, but nobody need wait for a worker.
+        drawing = pool.submit(_figures, replace(plan, jobs=()), estimates)
+        while not wait([drawing], PATIENCE_SECONDS).done:
+            on_progress(Progress("Drawing the figures", 1))
+        figures = drawing.result()
 
-    on_progress(Progress("Drawing the figures", 1))
-    ordered = [outcomes[key] for key in keys]
-    estimates = summarise(plan, ordered)
     with atomic_write(record) as file:
         file.write(recipe)
     write_csv(folder / "results.csv", records(plan, ordered))
     write_csv(folder / "summary.csv", [asdict(estimate) for estimate in estimates])
-    return Report(folder, tuple(estimates), tuple(draw(plan, estimates, folder)))
+    paths = {axis: folder / f"{stem}.png" for axis, stem in AXES.items()}
+    for axis, path in paths.items():
+        if axis in figures:
+            with atomic_write(path) as file:
+                file.write(figures[axis])
+        else:
+            path.unlink(missing_ok=True)  # an earlier run's
+    return Report(folder, tuple(estimates), tuple(paths[axis] for axis in AXES if axis in figures))
+
+
+def _figures(plan: Plan, estimates: Sequence[Estimate]) -> dict[str, bytes]:
+    from unbraid.lab.experiments.plots import draw  # matplotlib is slow to import
+
+    return draw(plan, estimates)
 
 
 def _run_cells(

@@ -1,0 +1,93 @@
+"""Weighted sums of delayed sounds, worked out a piece at a time so that any length can cancel."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.fft
+from numpy.typing import NDArray
+
+from unbraid.arrays import Floats
+from unbraid.audio.sound import Clip, Sound
+from unbraid.lab.signals import pieces_at, samples_of
+from unbraid.progress import OnProgress, Progress
+
+MOST_SEARCHED_SAMPLES = 1 << 20
+"""A delay is first sought at a rate that keeps the sounds this short, and then at their own."""
+NEAR_SECONDS = 0.03
+"""More than a pitch period, by which the first search may be out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    sound: Sound
+    delay: int = 0
+    gain: Floats | float = 1.0
+    """One for all the channels, or one for each."""
+
+
+class Blend(Sound):
+    """The sum of some terms, which all have the rate and the channels of `like`, at its length."""
+
+    def __init__(self, like: Sound, terms: Sequence[Term], name: str = "") -> None:
+        self.name, self.rate, self.channels = name or like.name, like.rate, like.channels
+        self.length, self._terms = like.length, terms
+
+    def _read_inside(self, start: int, stop: int) -> Floats:
+        total = np.zeros((stop - start, self.channels), np.float32)
+        for term in self._terms:
+            total += term.sound.read(start - term.delay, stop - term.delay) * term.gain
+        return total
+
+    def as_clip(self, on_progress: OnProgress) -> Clip:
+        samples = samples_of(self, self.rate, self.channels, on_progress)
+        on_progress(Progress(f"Reading {self.name}", 1))
+        return Clip(samples, self.rate, self.name)
+
+
+def inner_products(sounds: Sequence[Sound], on_progress: OnProgress) -> NDArray[np.float64]:
+    """Return (channel, sound, sound), for sounds of one shape."""
+    total = np.zeros((sounds[0].channels, len(sounds), len(sounds)))
+    for pieces in zip(*(pieces_at(s, s.rate, on_progress) for s in sounds), strict=True):
+        rows = np.stack([piece.T for piece in pieces], axis=1, dtype=np.float64)
+        total += rows @ rows.mT
+    return total
+
+
+def energy(sound: Sound, on_progress: OnProgress) -> float:
+    return float(inner_products([sound], on_progress).sum())
+
+
+def peak(sound: Sound, on_progress: OnProgress) -> float:
+    return max(float(np.abs(piece).max()) for piece in pieces_at(sound, sound.rate, on_progress))
+
+
+def delay(whole: Sound, part: Sound, on_progress: OnProgress) -> int:
+    """Return the sample of `whole` at which `part` begins, at either polarity."""
+    rate = min(whole.rate, int(MOST_SEARCHED_SAMPLES / max(whole.seconds, part.seconds)))
+    long, short = (samples_of(s, rate, whole.channels, on_progress) for s in (whole, part))
+    size = scipy.fft.next_fast_len(len(long) + len(short), real=True)
+    likeness = np.zeros(size, np.float32)
+    for channel in range(whole.channels):
+        on_progress(Progress(f"Reading {part.name}", 1))
+        likeness += np.abs(_correlation(long[:, channel], short[:, channel], size))
+    lag = int(np.argmax(likeness))
+    lag -= size * (lag >= len(long))
+    if rate == whole.rate:
+        return lag
+    near = math.ceil(NEAR_SECONDS * whole.rate)
+    earliest = start = round(lag * whole.rate / rate) - near
+    sums = np.zeros((2 * near, whole.channels))
+    for piece in pieces_at(part, part.rate, on_progress):
+        around = whole.read(start, start + len(piece) + 2 * near)
+        size = scipy.fft.next_fast_len(len(around), real=True)
+        sums += _correlation(around, piece, size)[: 2 * near]
+        start += len(piece)
+    return earliest + int(np.abs(sums).sum(axis=1).argmax())
+
+
+def _correlation(long: Floats, short: Floats, size: int) -> Floats:
+    """Circular, along the first axis, by the lag of `short`."""
+    one, other = (scipy.fft.rfft(signal, size, axis=0) for signal in (long, short))
+    return scipy.fft.irfft(one * other.conj(), size, axis=0)
