@@ -1,12 +1,13 @@
 """The one place that starts worker threads and limits those of BLAS."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, ExitStack, contextmanager
-from functools import cache
+from functools import lru_cache
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -26,8 +27,9 @@ def default_workers() -> int:
     return min(cores or 1, MOST_WORKERS)
 
 
-@cache
-def _libraries() -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _libraries(imported_modules: int) -> ThreadpoolController:
+    """Looking takes milliseconds, and only an import can bring another BLAS, such as SciPy's."""
     return ThreadpoolController()
 
 
@@ -59,7 +61,7 @@ class _OneBlasThread(ContextDecorator):
     @staticmethod
     def _limit() -> ExitStack:
         limiter = ExitStack()
-        limiter.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        limiter.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
         return limiter
 
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from operator import call as here
 
@@ -26,6 +28,19 @@ def test_any_thread_may_be_first_to_limit_blas_and_any_other_last():
             last(one_blas_thread.__exit__)
             assert during <= {1}
             assert numpy_threads() == before
+
+
+def test_a_blas_that_is_imported_later_is_limited_too():
+    program = """
+from threadpoolctl import threadpool_info
+from unbraid.parallel import one_blas_thread
+with one_blas_thread:
+    pass
+import scipy.linalg
+with one_blas_thread:
+    assert all(each["num_threads"] == 1 for each in threadpool_info())
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
 def test_results_are_the_same_on_any_thread_and_beside_other_work():

@@ -130,8 +130,7 @@ class _Reusing(Separation):
     def stream(
         self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
     ) -> Generator[Floats, None, None]:
-        stop = self.mixture.length if stop is None else min(stop, self.mixture.length)
-        return self.cached(max(start, 0), stop, on_progress)
+        return self.cached(*self._inside(start, stop), on_progress)
 
 
 def _differing(old: tuple[Hint, ...], new: tuple[Hint, ...]) -> list[Hint]:

@@ -67,17 +67,22 @@ class Sound(ABC):
 
 
 class Clip(Sound):
-    """A sound held in memory. `samples` is (sample,) or (sample, channel)."""
+    """A sound held in memory. `samples` is (sample,) or (sample, channel).
 
-    def __init__(self, samples: ArrayLike, rate: int, name: str = "clip") -> None:
-        given = np.array(samples, np.float32)
+    With `copy=False` they are taken over, and the caller must never change them.
+    """
+
+    def __init__(
+        self, samples: ArrayLike, rate: int, name: str = "clip", *, copy: bool = True
+    ) -> None:
+        given = np.array(samples, np.float32, copy=copy or None)
         self._samples = given[:, None] if given.ndim == 1 else given
         if self._samples.ndim != 2 or not 1 <= self._samples.shape[1] <= MOST_CHANNELS:
             raise UnbraidError(
                 f"{name} must be (sample,) or (sample, channel) with up to {MOST_CHANNELS} "
                 f"channels, not {given.shape}."
             )
-        if not np.isfinite(given).all():
+        if not np.isfinite([given.min(initial=0), given.max(initial=0)]).all():
             raise UnbraidError(f"{name} has a sample that is NaN or infinite.")
         self.name, self.rate = name, rate
         self.length, self.channels = self._samples.shape

@@ -9,7 +9,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from unbraid.arrays import Floats
-from unbraid.audio.sound import Clip, Sound
+from unbraid.audio.sound import Sound
 from unbraid.lab.signals import pieces_at, samples_of
 from unbraid.progress import OnProgress, Progress
 
@@ -39,11 +39,6 @@ class Blend(Sound):
         for term in self._terms:
             total += term.sound.read(start - term.delay, stop - term.delay) * term.gain
         return total
-
-    def as_clip(self, on_progress: OnProgress) -> Clip:
-        samples = samples_of(self, self.rate, self.channels, on_progress)
-        on_progress(Progress(f"Reading {self.name}", 1))
-        return Clip(samples, self.rate, self.name)
 
 
 def inner_products(sounds: Sequence[Sound], on_progress: OnProgress) -> NDArray[np.float64]:

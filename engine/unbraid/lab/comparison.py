@@ -14,7 +14,7 @@ from unbraid.errors import UnbraidError
 from unbraid.lab.metrics import Scores, score
 from unbraid.lab.mixtures import KnownMixture
 from unbraid.lab.sheets import Record
-from unbraid.lab.signals import check_fits, placed
+from unbraid.lab.signals import check_fits, placed, samples_of
 from unbraid.progress import OnProgress, Progress, portion, unwatched
 from unbraid.separation.fitting import fit_model, has_other
 from unbraid.separation.learning import Learner
@@ -70,12 +70,16 @@ def compare(
         tracks=count * (len(methods) + 3) + 1,
     )
     speakers = (*(source.name for source in sources), OTHER_NAME)[:count]
-    whole, truths = mixture.read(), [truth.read() for truth in known.truths]
+    whole, *truths = (
+        samples_of(sound, mixture.rate, mixture.channels, portion(on_progress, 0, 0))
+        for sound in (mixture, *known.truths)
+    )
     edges = [0, *np.linspace(0.05, 0.9, len(methods) + 1), 1]
     first, *reports, last = (portion(on_progress, *map(float, e)) for e in pairwise(edges))
 
     def clips(tracks: Floats) -> tuple[Sound, ...]:
-        return tuple(Clip(t, mixture.rate, name) for name, t in zip(speakers, tracks, strict=True))
+        named = zip(tracks, speakers, strict=True)
+        return tuple(Clip(track, mixture.rate, name, copy=False) for track, name in named)
 
     scores = score([whole] * count, truths, whole, on_progress=first)
     rows = [Row(UNTOUCHED, speakers, scores, (mixture,) * count, None, None, None)]

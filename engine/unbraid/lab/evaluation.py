@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from unbraid.audio.sound import Sound
 from unbraid.errors import UnbraidError
 from unbraid.lab.metrics import Scores, score, si_sdr
-from unbraid.lab.signals import check_fits, placed, samples_of
+from unbraid.lab.signals import check_fits, samples_of
 from unbraid.limits import check_speakers
 from unbraid.progress import OnProgress, portion, unwatched
 
@@ -62,7 +62,7 @@ def evaluate(
             )
     early = portion(on_progress, 0, 0)
     length = round(longest.seconds * rate)
-    signals = {s: placed(samples_of(s, rate, channels, early), length) for s in sounds}
+    signals = {s: samples_of(s, rate, channels, early, length) for s in sounds}
     for truth in truths:
         if not signals[truth].any():
             raise UnbraidError(f"{truth.name} is silent, so nothing can be scored against it.")

@@ -16,6 +16,7 @@ import scipy.linalg
 from numpy.typing import NDArray
 
 from unbraid.errors import UnbraidError
+from unbraid.parallel import one_blas_thread
 from unbraid.progress import OnProgress, Progress, portion, unwatched
 
 Signal = NDArray[np.floating[Any]]
@@ -59,6 +60,7 @@ class Scores:
     """The transductive paper's speaker ratio."""
 
 
+@one_blas_thread
 def score(
     estimates: Signal | Sequence[Signal],
     truths: Signal | Sequence[Signal],

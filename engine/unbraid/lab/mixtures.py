@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbraid.arrays import Floats
-from unbraid.audio.sound import Clip, Excerpt, Sound, Span
+from unbraid.audio.sound import Excerpt, Sound, Span
 from unbraid.errors import UnbraidError
 from unbraid.lab.blends import Blend, Term, delay, energy, inner_products, peak
-from unbraid.lab.signals import check_fits, placed, samples_of
+from unbraid.lab.signals import as_clip, check_fits
 from unbraid.limits import check_speakers
 from unbraid.progress import OnProgress, Progress, portion, unwatched
 
@@ -56,7 +56,9 @@ def mix(
     blends = [Blend(like, terms, "Test mixture"), *(Blend(like, [t], t.sound.name) for t in terms)]
     gain = PEAK / max(peak(blend, report) for blend in blends)
     report = _steady(on_progress, "Mixing", 0.5)
-    mixture, *truths = (Blend(each, [Term(each, gain=gain)]).as_clip(report) for each in blends)
+    mixture, *truths = (
+        as_clip(Blend(b, [Term(b, gain=gain)]), rate, channels, report) for b in blends
+    )
     return KnownMixture(mixture, tuple(truths))
 
 
@@ -101,8 +103,8 @@ def align(
                 f"{truth.name} is not found in {mixture.name}, or repeats another true source. "
                 "Attach each source once, as it sounds in the mixture."
             )
-    parts = (Blend(mixture, [term], term.sound.name).as_clip(report) for term in terms)
-    return KnownMixture(mixture, tuple(parts))
+    parts = (Blend(mixture, [term], term.sound.name) for term in terms)
+    return KnownMixture(mixture, tuple(as_clip(part, rate, channels, report) for part in parts))
 
 
 def with_remainder(known: KnownMixture, on_progress: OnProgress = unwatched) -> KnownMixture:
@@ -110,14 +112,13 @@ def with_remainder(known: KnownMixture, on_progress: OnProgress = unwatched) -> 
     rest = _less(known.mixture, [Term(truth) for truth in known.truths], "the rest")
     if energy(rest, on_progress) <= LEAST_REMAINDER * energy(known.mixture, on_progress):
         return known
-    return KnownMixture(known.mixture, (*known.truths, rest.as_clip(on_progress)))
+    kept = as_clip(rest, rest.rate, rest.channels, on_progress)
+    return KnownMixture(known.mixture, (*known.truths, kept))
 
 
 def _conformed(sound: Sound, rate: int, channels: int, on_progress: OnProgress) -> Sound:
-    if (sound.rate, sound.channels) == (rate, channels):
-        return sound
-    samples = samples_of(sound, rate, channels, on_progress)
-    return Clip(placed(samples, round(sound.seconds * rate)), rate, sound.name)
+    same = (sound.rate, sound.channels) == (rate, channels)
+    return sound if same else as_clip(sound, rate, channels, on_progress)
 
 
 def _less(whole: Sound, terms: Sequence[Term], name: str = "") -> Blend:

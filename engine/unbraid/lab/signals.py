@@ -6,7 +6,7 @@ import numpy as np
 import soxr
 
 from unbraid.arrays import Floats
-from unbraid.audio.sound import Sound
+from unbraid.audio.sound import Clip, Sound
 from unbraid.errors import UnbraidError
 from unbraid.progress import OnProgress, Progress
 
@@ -26,13 +26,24 @@ def check_fits(name: str, seconds: float, *, rate: int, channels: int, tracks: i
         )
 
 
-def samples_of(sound: Sound, rate: int, channels: int, on_progress: OnProgress) -> Floats:
-    """Return (sample, channel). Another number of channels is reached by way of their mean."""
-    pieces = [np.empty((0, channels), np.float32)]
+def samples_of(
+    sound: Sound, rate: int, channels: int, on_progress: OnProgress, length: int | None = None
+) -> Floats:
+    """Return (sample, channel), cut or padded to any `length`.
+
+    Another number of channels is reached by way of their mean.
+    """
+    length = round(sound.seconds * rate) if length is None else length
+    room = samples = np.zeros((length, channels), np.float32)
     for piece in pieces_at(sound, rate, on_progress):
-        same = sound.channels == channels
-        pieces.append(piece if same else piece.mean(axis=1, keepdims=True).repeat(channels, 1))
-    return np.concatenate(pieces)
+        piece = piece[: len(room)]
+        room[: len(piece)] = piece if sound.channels == channels else piece.mean(1, keepdims=True)
+        room = room[len(piece) :]
+    return samples
+
+
+def as_clip(sound: Sound, rate: int, channels: int, on_progress: OnProgress) -> Clip:
+    return Clip(samples_of(sound, rate, channels, on_progress), rate, sound.name, copy=False)
 
 
 def pieces_at(sound: Sound, rate: int, on_progress: OnProgress) -> Iterator[Floats]:

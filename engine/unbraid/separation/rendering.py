@@ -43,15 +43,18 @@ class Separation:
         self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
     ) -> Floats:
         """Return the tracks between two samples of the mixture, (source, sample, channel)."""
-        return np.concatenate([self._nothing, *self.stream(start, stop, on_progress)], axis=1)
+        start, stop = self._inside(start, stop)
+        room = tracks = self._empty(stop - start)
+        for piece in self.stream(start, stop, on_progress):
+            room[:, : piece.shape[1]], room = piece, room[:, piece.shape[1] :]
+        return tracks
 
     def stream(
         self, start: int = 0, stop: int | None = None, on_progress: OnProgress = unwatched
     ) -> Generator[Floats, None, None]:
         """Yield what `render` returns in consecutive pieces, in bounded memory, on every core."""
-        start = max(start, 0)
-        stop = self.mixture.length if stop is None else min(stop, self.mixture.length)
-        if start >= stop:
+        start, stop = self._inside(start, stop)
+        if start == stop:
             return
         wanted, size, done = self._grid.frames_over(start, stop), self._block_frames, start
         blocks = range(wanted.start // size * size, wanted.stop, size)
@@ -59,7 +62,7 @@ class Separation:
         def report() -> None:
             on_progress(Progress("Separating", (done - start) / (stop - start)))
 
-        tail = self._nothing
+        tail = self._empty(0)
         with crew() as workers:
             parts = workers.stream(lambda at: self._block(at, workers), blocks, report)
             for first, (offset, tracks) in zip(blocks, parts, strict=True):
@@ -109,9 +112,12 @@ class Separation:
             tracks.append(grid.inverse(masked, own))
         return int(grid.starts(own)[0]), np.stack(tracks)
 
-    @property
-    def _nothing(self) -> Floats:
-        return np.empty((len(self.model.strands), 0, self.mixture.channels), np.float32)
+    def _inside(self, start: int, stop: int | None) -> tuple[int, int]:
+        start, length = max(start, 0), self.mixture.length
+        return start, max(start, length if stop is None else min(stop, length))
+
+    def _empty(self, length: int) -> Floats:
+        return np.empty((len(self.model.strands), length, self.mixture.channels), np.float32)
 
     @property
     def _grid(self) -> Grid:

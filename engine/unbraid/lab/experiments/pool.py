@@ -30,12 +30,11 @@ def local_pool(workers: int) -> Iterator[Executor]:
     with lifeline, held, ProcessPoolExecutor(workers, context, _hold_on, (lifeline,)) as pool:
         try:
             yield pool
-        except BaseException:
+        finally:  # they keep nothing, and take long to end by themselves
             held.close()
             for process in context.made:  # one that is still importing does not hold the line yet
                 if process.pid:
                     process.kill()
-            raise
 
 
 def _hold_on(lifeline: Any) -> None:
