@@ -9,6 +9,7 @@ import importlib.util
 import time
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from unbraid.nmf.transductive import Known, fit_jointly
 
 ITERATIONS, WITHIN = 200, 1.01
 BETAS = {"euclidean": 2, "kl": 1, "is": 0}
+SLOW_SECONDS = 20
 SETTLE_SECONDS = 0.15
 """BLAS threads spin for a while after a call, which would tax whoever is timed next."""
 
@@ -83,14 +85,24 @@ def seconds_to_reach(target, fit, stage=None):
     return seconds if reached else np.inf
 
 
-def race(peer, matrix, size, name, seeds):
-    """Return the medians of the peer's seconds and of ours."""
-    times = []
-    for seed in range(seeds):
-        theirs, estimate = timed(partial(peer, matrix, size, name, seed))
-        ours = partial(factorize, matrix, size, divergence=name, iterations=1000, seed=seed)
-        times.append((theirs, seconds_to_reach(cost(name, matrix, estimate), ours)))
-    return np.median(times, axis=0)
+def race(peer, matrix, size, name, seed):
+    """Return the peer's seconds and ours."""
+    theirs, estimate = timed(partial(peer, matrix, size, name, seed))
+    ours = partial(factorize, matrix, size, divergence=name, iterations=1000, seed=seed)
+    return theirs, seconds_to_reach(cost(name, matrix, estimate), ours)
+
+
+def races(peers, matrix, size, name, seeds):
+    """Return each peer's races. One that is slow, and plainly the slower, gets only the first."""
+    firsts = [race(peer, matrix, size, name, 0) for peer in peers]
+    outpaced = max(SLOW_SECONDS, 1.25 * min(theirs for theirs, _ in firsts))
+    return [
+        [
+            first,
+            *(race(peer, matrix, size, name, s) for s in range(1, seeds) if first[0] < outpaced),
+        ]
+        for peer, first in zip(peers, firsts, strict=True)
+    ]
 
 
 def against_peers(corpus, lengths, seeds):
@@ -99,12 +111,15 @@ def against_peers(corpus, lengths, seeds):
     scenes.print_heading("Audio", "Cost", "Bases", *columns, "Times as fast as the faster peer")
     for seconds in lengths:
         matrix = speech(corpus, seconds)
-        for name in BETAS:
-            for size in (30, 180):
-                races = [race(peer, matrix, size, name, seeds) for peer in peers]
-                theirs, ours = min(races, key=lambda pair: pair[0])
-                cells = (f"{a:.2f} : {b:.3f}" for a, b in races)
-                scenes.print_row(f"{seconds} s", name, size, *cells, theirs / ours)
+        for name, size in product(BETAS, (30, 180)):
+            each = races(peers, matrix, size, name, seeds)
+            medians = [np.median(own, axis=0) for own in each]
+            theirs, ours = min(medians, key=lambda pair: pair[0])
+            cells = (
+                f"{a:.2f} : {b:.3f}" + " †" * (len(own) < seeds)
+                for (a, b), own in zip(medians, each, strict=True)
+            )
+            scenes.print_row(f"{seconds} s", name, size, *cells, theirs / ours)
 
 
 def plain_layered(x, sizes, rng):
