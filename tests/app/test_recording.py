@@ -1,7 +1,10 @@
 """Recording, from a microphone that the test speaks into."""
 
+import errno
+import os
 import shutil
 import sys
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -26,23 +29,32 @@ class FakeSounddevice:
         pass
 
     def __init__(self):
-        self.plugged, self.known, self.stream = ["Built-in"], [], None
+        self.hosts, self.plugged, self.known, self.stream = ["Host"], ["Built-in"], [], None
+        self.running = self.can_start = True
 
     def _terminate(self):
         assert self.stream is None
+        if not self.running:
+            raise self.PortAudioError("PortAudio not initialized")
+        self.running = False
 
     def _initialize(self):
-        self.known = list(self.plugged)
+        if not self.can_start:
+            raise self.PortAudioError("No sound server")
+        self.running, self.known = True, list(product(range(len(self.hosts)), self.plugged))
 
     def query_hostapis(self):
-        return [{"name": "Host"}]
+        return [{"name": name} for name in self.hosts]
 
     def query_devices(self, device=None, kind=None):
-        about = {"hostapi": 0, "max_input_channels": 1, "max_output_channels": 0}
-        listed = [about | {"name": name, "index": i} for i, name in enumerate(self.known)]
+        about = {"max_input_channels": 1, "max_output_channels": 0}
+        listed = [
+            about | {"hostapi": host, "name": name, "index": index}
+            for index, (host, name) in enumerate(self.known)
+        ]
         return about | {"default_samplerate": synthetic.RATE} if kind else listed
 
-    def InputStream(self, _rate, _block, device, *_, callback, finished_callback):
+    def InputStream(self, *, device, callback, finished_callback, **_):
         self.stream = SimpleNamespace(
             device=device,
             start=lambda: None,
@@ -145,7 +157,7 @@ def test_a_full_disk_keeps_the_take_so_far(window, qtbot, library, dialog):
         qtbot.waitUntil(lambda: take.fault is not None)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert "the disk is full" in take.fault
+    assert take.fault == f"Cannot write {take.path}: {os.strerror(errno.EFBIG)}."
     assert open_recording(take.path).seconds > 1.7
 
 
@@ -162,8 +174,43 @@ def test_no_microphone_says_so_until_one_is_plugged_in(window, qtbot, library):
     assert dialog.toggle.isEnabled()
 
 
-def test_no_portaudio_says_so(window, qtbot, library, tmp_path, monkeypatch):
-    (tmp_path / "sounddevice.py").write_text("raise OSError('PortAudio library not found')")
+def test_each_microphone_is_listed_once_even_if_two_have_one_name(window, qtbot, library):
+    library.hosts = ["MME", "Windows DirectSound", "Windows WASAPI", "Windows WDM-KS"]
+    library.plugged = ["USB", "USB", "Built-in"]
+    opened(window, qtbot)
+    assert window.player.inputs == {"USB (MME)": 0, "USB (MME)-2": 1, "Built-in (MME)": 2}
+
+
+def test_a_microphone_that_gives_only_zeros_is_pointed_out_until_it_gives_more(
+    qtbot, library, dialog
+):
+    library.stream.say(SPEECH * 0)
+    qtbot.waitUntil(lambda: "privacy settings" in dialog.problem.text())
+    library.stream.say(SPEECH)
+    library.stream.say(SPEECH * 0)
+    qtbot.waitUntil(lambda: not dialog.problem.text())
+
+
+def test_refresh_works_again_after_portaudio_failed_to_restart(window, qtbot, library):
+    library.can_start = False
+    dialog = opened(window, qtbot)
+    assert "No sound server" in dialog.problem.text()
+    library.can_start = True
+    press(dialog, "Refresh")
+    qtbot.waitUntil(lambda: library.stream is not None)
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [
+        ("raise OSError('PortAudio library not found')", "PortAudio library is not installed"),
+        ("class PortAudioError(Exception): ...\nraise PortAudioError('No server')", "(No server)"),
+    ],
+)
+def test_portaudio_that_cannot_be_imported_says_why(
+    window, qtbot, library, tmp_path, monkeypatch, module, message
+):
+    (tmp_path / "sounddevice.py").write_text(module)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "sounddevice")
-    assert "PortAudio library is not installed" in opened(window, qtbot).problem.text()
+    assert message in opened(window, qtbot).problem.text()

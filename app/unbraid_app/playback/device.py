@@ -2,31 +2,37 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, Literal
 
 import numpy as np
 import soxr
 
 from unbraid.arrays import Floats
 from unbraid.errors import UnbraidError
+from unbraid.files import distinct_names
 from unbraid_app.playback.feed import BLOCK_SECONDS, Feed
 
 DEVICE_BLOCK, LATENCY_SECONDS = 2048, 0.12
 TRAILING_SECONDS = 0.15
 """PulseAudio drops the end of a stream, so the end is silence."""
+_OTHER_WINDOWS_HOSTS = {"Windows DirectSound", "Windows WASAPI", "Windows WDM-KS"}
+"""Each lists MME's devices again. WASAPI needs COM on the calling thread, and the other two
+have no blocking writes."""
 
 
 @contextmanager
 def portaudio(failure: str) -> Iterator[Any]:
     """Lend the sounddevice module, and turn its errors into `failure`, a line for the user."""
     try:
-        import sounddevice  # the import itself fails without PortAudio
+        import sounddevice  # which loads PortAudio, and starts it
     except OSError as error:
         raise UnbraidError(
             "There is no sound, because the PortAudio library is not installed "
             "(libportaudio2 on Debian and Ubuntu). Everything else works."
         ) from error
+    except Exception as error:  # a PortAudioError, whose class went with the module
+        raise UnbraidError(f"{failure} ({error}).") from error
     try:
         yield sounddevice
     except sounddevice.PortAudioError as error:
@@ -34,21 +40,28 @@ def portaudio(failure: str) -> Iterator[Any]:
 
 
 def rescan() -> None:
-    """PortAudio lists the devices only as it starts. No stream may be open."""
+    """PortAudio lists the devices only as it starts. No stream may be open.
+
+    The two calls are private, but are what sounddevice's maintainer advises for this.
+    """
     with portaudio("The sound devices cannot be listed") as sounddevice:
-        sounddevice._terminate()
+        with suppress(sounddevice.PortAudioError):  # it is not running if the last start failed
+            sounddevice._terminate()
         sounddevice._initialize()
 
 
-def device_names(kind: str = "output") -> dict[str, int]:
-    """Return the index of each "output" or "input" device, by a name that is stable across runs."""
+def device_names(kind: Literal["input", "output"]) -> dict[str, int]:
+    """Return the index of each device, by a name that is stable across runs."""
     with portaudio("The sound devices cannot be listed") as sounddevice:
-        hosts = sounddevice.query_hostapis()
-        return {
-            f"{device['name']} ({hosts[device['hostapi']]['name']})": device["index"]
+        hosts = [host["name"] for host in sounddevice.query_hostapis()]
+        names = {
+            device["index"]: f"{device['name']} ({host})"
             for device in sounddevice.query_devices()
             if device[f"max_{kind}_channels"]
+            and (host := hosts[device["hostapi"]]) not in _OTHER_WINDOWS_HOSTS
         }
+    # Two of one model share a name, as may any two once MME has cut them to 31 characters.
+    return dict(zip(distinct_names(names.values()), names, strict=True))
 
 
 def play(feed: Feed, device: int | None) -> None:

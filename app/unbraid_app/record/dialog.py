@@ -18,6 +18,10 @@ from unbraid_app.wording import clock, short
 
 MIXTURE, NEW_SPEAKER = "<mixture>", "<new speaker>"
 _FOLDER_KEY = "folders/takes"
+_MUTED = (
+    "No sound is coming in. Is the microphone muted? The system's privacy settings must also "
+    "allow it, for Unbraid or for the terminal that started it."
+)
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,12 @@ class RecordDialog(Dialog):
             self._player.surveyed.disconnect(self._list_inputs)
             super().reject()
 
+    def complain(self, problem: str | None) -> None:
+        """Qt makes room for one line of it, and takes that of any more from the buttons."""
+        if self.problem.text() != (problem or ""):
+            super().complain(problem)
+            self.resize(self.width(), self.heightForWidth(self.width()))
+
     def _uses(self) -> QComboBox:
         project, uses = self._services.document.project, QComboBox()
         uses.addItem("A mixture: several people, to be separated", MIXTURE)
@@ -148,6 +158,8 @@ class RecordDialog(Dialog):
         capture = self.capture or Capture()
         self.meter.tick(max((capture.peaks.pop() for _ in range(len(capture.peaks))), default=0))
         self._clock.setText(clock(capture.seconds))
+        if self.capture:
+            self.complain(_MUTED if capture.muted else None)
 
     def _follow(self) -> None:
         self._fields.setEnabled(not self.recording)
