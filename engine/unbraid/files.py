@@ -18,7 +18,7 @@ from unbraid.errors import UnbraidError
 if sys.platform != "win32":
     import fcntl
 
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff]')
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f]')
 _WINDOWS_DEVICE = re.compile(
     r"^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(?= *(\.|$))", re.I
 )
@@ -76,7 +76,9 @@ def _folded(name: str) -> str:
 
 
 def _safe_name(name: str) -> str:
-    name = _FORBIDDEN.sub("_", unicodedata.normalize("NFC", name))
+    encoding = sys.getfilesystemencoding()  # what it lacks becomes "?", which is forbidden
+    name = unicodedata.normalize("NFC", name).encode(encoding, "replace").decode(encoding)
+    name = _FORBIDDEN.sub("_", name)
     name = name.encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
     # A leading dot hides a file, and Windows drops trailing dots and spaces.
     name = re.sub(r"^\.+|[. ]+$", lambda ends: "_" * len(ends[0]), name)
@@ -109,8 +111,12 @@ def check_targets(paths: Iterable[Path], *, overwrite: bool) -> None:
                 raise UnbraidError(f"Cannot write {path}: it exists and is not a file.")
             if not overwrite:
                 raise UnbraidError(f"{path} already exists.")
-            if not os.access(path, os.W_OK):
-                raise UnbraidError(f"Cannot write {path}: it is read-only.")
+            try:  # on Windows, `os.access` sees neither permissions nor other programs' locks
+                os.close(os.open(path, os.O_WRONLY))
+            except PermissionError:
+                raise UnbraidError(
+                    f"Cannot write {path}: it is read-only, or open in another program."
+                ) from None
 
 
 @contextmanager

@@ -37,6 +37,11 @@ def test_safe_names(names, expected):
     assert safe_names(names) == expected
 
 
+def test_safe_names_fit_the_encoding_of_an_old_locale(monkeypatch):
+    monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "latin-1")
+    assert safe_names(["Invité", "会", "话"]) == ["Invité", "_", "_-2"]
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text("aA.-2 /ß\ud800") | st.text(max_size=300), max_size=6))
 def test_safe_names_are_distinct_visible_and_stay_in_their_folder(names):
@@ -73,6 +78,18 @@ def test_a_file_that_cannot_be_replaced_puts_the_others_back(tmp_path, monkeypat
     assert contents(tmp_path) == {"a": b"old"}
     write_all(paths)
     assert contents(tmp_path) == dict.fromkeys("abc", b"new")
+
+
+def test_a_file_that_another_program_has_locked_is_refused_before_the_work(tmp_path, monkeypatch):
+    def as_on_windows(*_):
+        raise PermissionError(13, "Permission denied")
+
+    (tmp_path / "a").write_bytes(b"old")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", as_on_windows)
+        with pytest.raises(UnbraidError, match="open in another program"):
+            write_all([tmp_path / "a"], lambda: pytest.fail("the work began"))
+    assert contents(tmp_path) == {"a": b"old"}
 
 
 def test_a_file_that_appears_meanwhile_is_not_overwritten(tmp_path):

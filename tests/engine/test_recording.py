@@ -253,6 +253,13 @@ def test_a_folder_gives_its_audio_in_order(tmp_path):
         open_recordings(tmp_path)
 
 
+@pytest.mark.parametrize("bin_", ["$RECYCLE.BIN", "$Recycle.Bin", ".Trashes", "lost+found"])
+def test_what_was_deleted_from_a_drive_is_passed_over(tmp_path, bin_):
+    saved(tmp_path / bin_ / "deleted.wav", tones())
+    kept = saved(tmp_path / "kept.wav", tones())
+    assert audio_files(tmp_path) == [kept]
+
+
 def test_a_folder_without_audio_is_refused(tmp_path):
     with pytest.raises(UnbraidError, match="no audio files"):
         open_recordings(tmp_path)

@@ -122,6 +122,25 @@ def test_a_project_moves_with_its_audio_or_without_it(tmp_path, file):
     assert open_project(moved / file.name).project.mixture.path == moved / "audio" / "talk.wav"
 
 
+@pytest.mark.parametrize(
+    ("absolute", "then", "now"),
+    [
+        ("/Volumes/Work/Zoe\u0308/a.wav", "Zoe\u0308", "Zo\u00eb"),
+        ("C:\\Work\\Zo\u00eb\\a.wav", "Zo\u00eb", "Zoe\u0308"),
+    ],
+    ids=["from macOS", "from Windows"],
+)
+def test_a_project_from_another_system_finds_its_audio(tmp_path, absolute, then, now):
+    def as_saved_there(manifest, _):
+        manifest["sounds"][0] |= {"absolute": absolute, "relative": f"{then}/a.wav"}
+
+    mixture = open_recording(saved(tmp_path / now / "a.wav", speech("Low")))
+    save_project(tmp_path / "a.unbraid", Project(mixture))
+    opened = open_project(repacked(tmp_path / "a.unbraid", tmp_path, as_saved_there))
+    assert opened.project.mixture.path.samefile(mixture.path)
+    assert not opened.differs
+
+
 def test_moved_audio_is_found_by_content_beside_the_project_or_where_told(tmp_path, file):
     (file.parent / "audio" / "low.wav").rename(file.parent / "renamed.wav")
     far = (file.parent / "audio").rename(tmp_path / "far")

@@ -31,6 +31,8 @@ OnSamples = Callable[[Floats, int, float], None]
 """Given each (sample, channel) chunk in order, the rate, and a guess at the whole's seconds."""
 
 _FINGERPRINT_PIECES, _FINGERPRINT_PIECE_BYTES = 64, 1 << 14
+_SYSTEM_FOLDERS = {"$recycle.bin", "system volume information", "lost+found"}
+"""At the top of a drive or a recorder's card. They hold deleted files, or cannot be read."""
 
 
 class Recording(Sound):
@@ -108,7 +110,7 @@ def audio_files(folder: str | Path, on_progress: OnProgress = unwatched) -> list
                 continue
             visited.add(real)
             with os.scandir(here) as listing:
-                entries = [entry for entry in listing if not entry.name.startswith(".")]
+                entries = [entry for entry in listing if not _is_hidden(entry.name)]
             for entry in sorted(entries, key=lambda entry: entry.name, reverse=True):
                 if entry.is_dir():
                     waiting.append(Path(entry))
@@ -130,6 +132,10 @@ def file_fingerprint(path: str | Path) -> str:
             file.seek(last * piece // max(pieces - 1, 1))
             digest.update(file.read(_FINGERPRINT_PIECE_BYTES))
     return digest.hexdigest()[:32]
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
 
 
 def _check_finite(chunk: Floats, path: Path, start: int, rate: int) -> None:

@@ -1,6 +1,7 @@
 """Finding a project's recordings again, wherever they have moved."""
 
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,8 +38,13 @@ class Reference(Record):
 
     def places(self, folder: Path) -> list[Path]:
         """Return where it was, seen from a project that is now in `folder`."""
-        near = [Path(os.path.realpath(folder), self.relative)] if self.relative else []
-        return [*(Path(os.path.normpath(path)) for path in near), Path(self.absolute)]
+        if not self.relative:
+            return [Path(self.absolute)]
+        # Copying to or from macOS may compose or decompose the accents in a name.
+        respelled = (unicodedata.normalize(form, self.relative) for form in ("NFC", "NFD"))
+        real = Path(os.path.realpath(folder))
+        near = (Path(os.path.normpath(real / path)) for path in (self.relative, *respelled))
+        return [*dict.fromkeys(near), Path(self.absolute)]
 
 
 @dataclass(frozen=True)
