@@ -44,6 +44,8 @@ def read(tmp_path_factory):
         ("take_1", "my take 1"),
         (" <NA>\n", "\n"),
         ("<NA> <NA>\n", "0.87 <NA>\n"),
+        ("<NA> <NA>\n", "0.87 0.5\n"),
+        ("<NA> <NA>\n", "<NA> <NA> ;; a note\n"),
     ],
 )
 def test_files_as_people_save_them(read, text, old, new):

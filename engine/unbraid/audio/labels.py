@@ -1,5 +1,6 @@
 """Label files, which name stretches of a recording: Audacity's and RTTM."""
 
+import itertools
 import re
 import unicodedata
 from collections import defaultdict
@@ -138,11 +139,9 @@ def _rttm_line(line: str) -> tuple[str, Label | None] | None:
 
 
 def _rttm_name(words: list[str]) -> str:
-    """Take the name from before up to two last fields, which are empty or a confidence."""
-    for _ in range(2):
-        if len(words) > 1 and re.fullmatch(r"<NA>|[01]?[.,]\d+", words[-1], re.IGNORECASE):
-            words = words[:-1]
-    return " ".join(word for word in words if word.upper() != _ABSENT)
+    """Take the name from before the last two fields, each of which is empty or a fraction."""
+    name = " ".join(itertools.takewhile(lambda word: word.upper() != _ABSENT, words))
+    return re.sub(r"( [01]?[.,]\d+){1,2}$", "", name)
 
 
 def _seconds(text: str) -> float:
