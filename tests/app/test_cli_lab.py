@@ -39,6 +39,13 @@ def test_a_track_with_no_namesake_takes_the_truth_that_is_left(truths, tmp_path)
     assert scores == [("other.wav", 20), ("low.wav", 20)]
 
 
+def test_a_mixture_that_ends_early_gets_a_warning(truths, tmp_path, capsys):
+    mixture = saved(tmp_path / "mixture.wav", sum(truths))
+    mixture.write_bytes(mixture.read_bytes()[:-400])
+    evaluated("low.wav", "high.wav", "--truth", "true", "--mixture", "mixture.wav")
+    assert "mixture.wav ends early" in capsys.readouterr().err
+
+
 def test_the_given_order_is_kept_on_request(truths):
     scores = evaluated("low.wav", "high.wav", "--truth", "true", "--match", "order")
     assert [(name, score < -15) for name, score in scores] == [

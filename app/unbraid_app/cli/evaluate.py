@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict, astuple
 from pathlib import Path
 
-from unbraid_app.cli.enrolment import open_all
+from unbraid_app.cli.opening import open_all, open_one
 from unbraid_app.cli.options import Subparsers
 from unbraid_app.cli.table import say_table
 from unbraid_app.cli.terminal import progress_bar
@@ -44,7 +44,6 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from unbraid import open_recording
     from unbraid.files import check_destination, check_targets
     from unbraid.lab.evaluation import evaluate
     from unbraid.lab.sheets import write_csv
@@ -56,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
         verdicts = evaluate(
             open_all(arguments.tracks, on_progress),
             open_all(arguments.truth, on_progress),
-            open_recording(arguments.mixture, on_progress) if arguments.mixture else None,
+            open_one(arguments.mixture, on_progress) if arguments.mixture else None,
             match=arguments.match,
             on_progress=on_progress,
         )

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unbraid_app.cli.enrolment import open_all
+from unbraid_app.cli.opening import open_all, open_one
 from unbraid_app.cli.options import Subparsers
 from unbraid_app.cli.terminal import progress_bar, say, warn
 
@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _labelled(path: Path, labels: Path, name: str, on_progress: "OnProgress") -> list["Sound"]:
-    from unbraid import Source, UnbraidError, open_recording
+    from unbraid import Source, UnbraidError
     from unbraid.audio.labels import read_labels
     from unbraid.separation.learning import speech_of
     from unbraid.separation.marking import marks_by_name, overrun_warning
@@ -63,7 +63,7 @@ def _labelled(path: Path, labels: Path, name: str, on_progress: "OnProgress") ->
     if name not in marks:
         found = ", ".join(list(marks)[:8])
         raise UnbraidError(f"{labels} has no label called {name}; choose with --name from {found}.")
-    recording = open_recording(path, on_progress)
-    for warning in filter(None, (recording.warning, overrun_warning(marks[name], recording))):
+    recording = open_one(path, on_progress)
+    if warning := overrun_warning(marks[name], recording):
         warn(warning)
     return speech_of([Source(each, marks=spans) for each, spans in marks.items()], recording)[name]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unbraid_app.cli.enrolment import open_all
+from unbraid_app.cli.opening import open_all
 from unbraid_app.cli.options import FORMAT_NAMES, Subparsers, add_settings, chosen_settings
 from unbraid_app.cli.terminal import complain, progress_bar, say, warn
 from unbraid_resources import EXAMPLE_MIXTURE, EXAMPLE_VOICES
