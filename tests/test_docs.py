@@ -1,26 +1,13 @@
-"""The manual's examples run, its links lead somewhere, and its tables match the engine."""
+"""The manual's links lead somewhere, and its tables match the engine."""
 
 import re
 from dataclasses import fields
-from pathlib import Path
 
 import pytest
 
+from manual import PAGES, text_of
 from unbraid import METHODS, Settings
-
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def text_of(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
-
-
-def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec("".join(re.findall(r"```python\n(.*?)```", text_of("python-api.md"), re.S)), {})
-    assert sorted(path.name for path in tmp_path.glob("*.wav")) == ["female.wav", "male.wav"]
-    assert capsys.readouterr().out == "stopped\n"
+from unbraid.files import safe_names
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -41,3 +28,11 @@ def test_the_methods_page_has_every_setting_and_each_method_as_it_is():
             f"{method.iterations}, {method.fit_iterations}",
         ]
         assert " | ".join(cells) in row
+
+
+def test_names_become_the_file_names_in_the_table():
+    table = text_of("audio-files.md").partition("| Name | File name |")[2].partition("\n\n")[0]
+    rows = re.findall(r"^\| `(.*?)` \| `(.*?)` \|", table, re.M)
+    assert rows
+    for names, files in rows:
+        assert safe_names(names.split("`, `")) == files.split("`, `")
