@@ -106,6 +106,12 @@ def test_a_track_never_replaces_a_mixture(batch):
         replace(batch, mixtures=[*batch.mixtures, track], overwrite=True).jobs()
 
 
+def test_an_input_is_known_under_another_name_as_where_case_is_ignored(batch, tmp_path):
+    (alias := tmp_path / "alias.wav").hardlink_to(next(batch.run()).written[0])
+    with pytest.raises(UnbraidError, match="one of the inputs"):
+        replace(batch, mixtures=[*batch.mixtures, alias], overwrite=True).jobs()
+
+
 def test_the_space_for_the_whole_batch_is_checked_first(batch, monkeypatch):
     usage = shutil.disk_usage(".")._replace(free=150_000)  # room for three tracks of four
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)

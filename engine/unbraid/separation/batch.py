@@ -1,7 +1,7 @@
 """Separating many mixtures with the same voices, from files to files."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -87,12 +87,12 @@ class Batch:
             raise UnbraidError(f"Labels go with one mixture, not {len(jobs)}.")
         origins = (sound.origin for source in self.sources for sound in source.sounds)
         enrolled = [sound.path for sound in origins if isinstance(sound, Recording)]
-        inputs, needed = set(map(os.path.realpath, [*enrolled, *(j.mixture for j in jobs)])), 0
+        inputs, needed = set(map(_identity, [*enrolled, *(job.mixture for job in jobs)])), 0
         check_destination(self.folder)
         for job in jobs:
             on_progress(Progress(f"Checking {job.mixture.name}", 0))
             for target in job.targets:
-                if os.path.realpath(target) in inputs:
+                if _identity(target) in inputs:
                     raise UnbraidError(
                         f"{target} is one of the inputs, and a track would replace it."
                     )
@@ -223,3 +223,13 @@ def without_marks(sources: Sequence[Source], mixture: Sound | None) -> list[Sour
     """Turn the marks in `mixture` into sounds, so that the sources serve for other mixtures."""
     speech = speech_of(sources, mixture)
     return [replace(source, sounds=tuple(speech[source.id]), marks=()) for source in sources]
+
+
+def _identity(path: Path) -> Hashable:
+    """The same for all of a file's names, which on some systems may differ in case."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    # Some network drives number no file.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
