@@ -12,6 +12,7 @@ atexit.register(shutil.rmtree, _HOME, ignore_errors=True)
 for _variable in (
     *("UNBRAID_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"),
     *("XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"),
+    "WIN_PD_OVERRIDE_LOCAL_APPDATA",
 ):
     _folder = Path(_HOME, _variable.lower())
     _folder.mkdir(mode=0o700)

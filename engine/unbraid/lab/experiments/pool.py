@@ -10,6 +10,8 @@ from multiprocessing.connection import wait
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
 
+MOST_ON_WINDOWS = 61
+
 
 class _Spawner(SpawnContext):
     """Remembers its processes, which an executor keeps to itself."""
@@ -26,6 +28,7 @@ class _Spawner(SpawnContext):
 def local_pool(workers: int) -> Iterator[Executor]:
     """Lend fresh processes, since a fork of a program with threads or Qt is not safe."""
     context = _Spawner()
+    workers = min(workers, MOST_ON_WINDOWS) if os.name == "nt" else workers
     lifeline, held = context.Pipe(duplex=False)
     with lifeline, held, ProcessPoolExecutor(workers, context, _hold_on, (lifeline,)) as pool:
         try:
