@@ -1,6 +1,7 @@
 """Numbers and names as the window writes them."""
 
 import unicodedata
+from collections.abc import Sequence
 
 LONGEST_NAME = 32
 
@@ -27,6 +28,12 @@ def duration(seconds: float) -> str:
     if seconds < 10:
         return f"{seconds:.1f} s"
     return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """Return a line for each of the first names, and one that counts the rest."""
+    rest = [f"and {len(names) - most:,} more"] if len(names) > most else []
+    return "\n".join([*names[:most], *rest])
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,8 +4,19 @@ import threading
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QToolButton
 
 import synthetic
+from unbraid import Span
+from unbraid.storage.project import Project
+from unbraid_app.listen.tab import ListenTab
+from unbraid_app.model import edits
+from unbraid_app.window.banner import Banner
+from unbraid_app.window.parts import assemble
+
+LEFT = Qt.MouseButton.LeftButton
 
 
 class Driver:
@@ -29,9 +40,6 @@ class Driver:
 
     def load(self, mixture=None):
         """Open a mixture of the two synthetic voices, with both enrolled and quick settings."""
-        from unbraid.storage.project import Project
-        from unbraid_app.model import edits
-
         mixture = mixture or synthetic.mixed(synthetic.overlapped())
         project = Project(mixture, method="nmf", settings=synthetic.QUICK)
         for source in synthetic.sources():
@@ -43,13 +51,53 @@ class Driver:
         self.settle()
         return self.choice.result
 
+    def drop(self, *paths):
+        """Drop files on the window, and return what its banner then says."""
+        self.frame.dropped.emit(list(paths))
+        self.settle()
+        return self.part(Banner).text.text()
+
+    def marks(self):
+        return {
+            speaker.name: [(round(m.start, 1), round(m.stop, 1)) for m in speaker.marks]
+            for speaker in self.document.project.speakers
+        }
+
+
+class Hand:
+    """The keys, and the pointer at (seconds, hertz), or at (seconds, "name") for a mark's tag."""
+
+    def __init__(self, window, qtbot):
+        self._window, self._qtbot, self.tab = window, qtbot, window.part(ListenTab)
+
+    def drag(self, *places, lane=None, keys=Qt.KeyboardModifier.NoModifier):
+        self._qtbot.wait(1)  # lets the layout settle
+        lane = lane or self.tab.mixture_lane
+        points = [self.point(lane, *place) for place in places]
+        self._qtbot.mousePress(lane, LEFT, keys, points[0])
+        for point in points[1:]:
+            self._qtbot.mouseMove(lane, point)
+        self._qtbot.mouseRelease(lane, LEFT, keys, points[-1])
+
+    def click(self, text):
+        buttons = self._window.frame.findChildren(QToolButton)
+        found = next(b for b in buttons if b.accessibleName() == text and b.isVisible())
+        self._qtbot.mouseClick(found, LEFT)
+
+    def type(self, *shortcuts):
+        frame = self._window.frame
+        frame.activateWindow()
+        self._qtbot.waitUntil(frame.isActiveWindow)
+        for keys in shortcuts:
+            self._qtbot.keySequence(frame, QKeySequence(keys))
+
+    @staticmethod
+    def point(lane, seconds, hertz):
+        return QPoint(round(lane.x_of(seconds)), 8 if hertz == "name" else round(lane.y_of(hertz)))
+
 
 @pytest.fixture
 def window(qtbot, tmp_path, monkeypatch):
-    from PySide6.QtCore import QCoreApplication, QEvent
-
-    from unbraid_app.window.parts import assemble
-
     monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path / "config")
     threads, services = set(threading.enumerate()), assemble()
     driver = Driver(services, qtbot)
@@ -63,3 +111,17 @@ def window(qtbot, tmp_path, monkeypatch):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not driver.surprises
     assert set(threading.enumerate()) <= threads
+
+
+@pytest.fixture
+def hand(window, qtbot):
+    return Hand(window, qtbot)
+
+
+@pytest.fixture
+def marked(window):
+    """Low alone for a second, High alone, then both, with a mark on each one's turn."""
+    project = Project(synthetic.mixed(synthetic.taking_turns()), settings=synthetic.QUICK)
+    marks = {"Low": [Span(0.1, 0.9)], "High": [Span(1.1, 1.9)]}
+    window.document.reset(edits.with_named_marks(project, marks))
+    return window

@@ -43,7 +43,7 @@ CONTROLS = (
 )
 DIALOGS = (
     *("Settings…", "Export Tracks…", "Separate Many Files…", "Record…", "Keyboard Shortcuts"),
-    *("Build Test Mixture…", "Attach True Sources…", "Blind A/B…", "Experiments…"),
+    *("Build Test Mixture…", "Attach True Sources…", "Blind A/B…", "Experiments…", "Manual"),
 )
 
 
@@ -142,6 +142,24 @@ def test_each_kind_of_fault_is_noticed(qtbot):
     found = "\n".join(faults_in(top))
     for fault in ("pixels", "no name", "reach", "shortcut", "for markup", "clipped", "its tip"):
         assert fault in found
+
+
+def test_the_tab_key_goes_round_in_reading_order(window, hand, qtbot):
+    window.load()
+    window.separate()
+    hand.type()
+    hand.tab.headers[window.choice.result.model.ids[0]].solo.setFocus()
+    names = []
+    for _ in range(60):
+        qtbot.keyClick(window.frame.focusWidget(), Qt.Key.Key_Tab)
+        names.append(window.frame.focusWidget().accessibleName())
+    landmarks = [
+        *("Mute Low", "Solo High", "Save who spoke when", "Export Tracks…", "Open Mixture…"),
+        *("Record…", "Method", "Speakers", "Results", "Brush", "Hear the Mixture", "Solo Low"),
+    ]
+    assert sorted(landmarks, key=names.index) == landmarks
+    qtbot.keyClick(window.frame.focusWidget(), Qt.Key.Key_Backtab)
+    assert window.frame.focusWidget().accessibleName() == names[-2]
 
 
 def test_enter_presses_the_button_that_has_the_focus(window, qtbot):

@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+import pytest
 from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QAction
 
 from answering import showing
 from unbraid_app.help.manual import Manual
@@ -25,6 +27,22 @@ def test_shortcuts_come_from_the_commands(window):
     assert (item.text(0), item.text(1)) == ("View", "Something New")
 
 
+def test_shortcuts_are_listed_in_the_menus_order(window):
+    texts = [text for menu, text, _ in window.commands.shortcuts() if menu == "File"]
+    assert (texts[0], texts[-1]) == ("New Project", "Quit")
+
+
 def test_no_two_commands_share_keys(window):
-    uses = Counter(keys.toString() for *_, keys in window.commands.shortcuts())
-    assert [keys for keys, count in uses.items() if count > 1] == []
+    actions = window.frame.findChildren(QAction)
+    uses = Counter(keys.toString() for action in actions for keys in action.shortcuts())
+    assert len(uses) > 50
+    assert [keys for keys, count in uses.items() if count > 1 or not keys] == []
+
+
+@pytest.mark.parametrize("keys", ["Ctrl+Shift+Z", "Ctrl+Y"])
+def test_redo_has_the_keys_of_every_system(window, hand, keys):
+    window.change(strength=0.75)
+    hand.type("Ctrl+Z")
+    assert window.document.project.strength != 0.75
+    hand.type(keys)
+    assert window.document.project.strength == 0.75

@@ -9,7 +9,7 @@ import pytest
 import soundfile
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QToolButton
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 import synthetic
 from answering import press, showing
@@ -26,18 +26,6 @@ from unbraid_app.window.banner import Banner
 LEFT = Qt.MouseButton.LeftButton
 
 
-def click(qtbot, window, text):
-    buttons = window.frame.findChildren(QToolButton)
-    action = window.commands[text]
-    qtbot.mouseClick(
-        next(b for b in buttons if b.defaultAction() is action and b.isVisible()), LEFT
-    )
-
-
-def shown(window, kind):
-    return next(dialog for dialog in window.frame.findChildren(kind) if dialog.isVisible())
-
-
 def drop(widget, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
@@ -47,12 +35,12 @@ def drop(widget, *paths):
 
 def export_dialog(window, folder):
     window.do("Export Tracks…")
-    dialog = shown(window, ExportDialog)
-    dialog.folder.setText(str(folder))
+    dialog = showing(window, ExportDialog)
+    dialog.destination.typed.setText(str(folder))
     return dialog
 
 
-def test_from_an_empty_window_to_exported_tracks(window, qtbot, tmp_path, monkeypatch):
+def test_from_an_empty_window_to_exported_tracks(window, hand, qtbot, tmp_path, monkeypatch):
     truths = synthetic.overlapped()
     mixture = synthetic.saved(tmp_path / "talk.wav", sum(truths.values()))
     low, high = (synthetic.saved(tmp_path / f"{n}.wav", synthetic.speech(n)) for n in truths)
@@ -60,23 +48,23 @@ def test_from_an_empty_window_to_exported_tracks(window, qtbot, tmp_path, monkey
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_, **__: ([str(low)], ""))
     assert "Open a mixture" in window.commands["Separate"].toolTip()
 
-    click(qtbot, window, "Open Mixture…")
+    hand.click("Open Mixture…")
     window.settle()
     assert "mark them" in window.commands["Separate"].toolTip()
-    click(qtbot, window, "Add Speaker…")
+    hand.click("Add Speaker…")
     drop(window.part(SpeakersPanel).tree, high)
     window.settle()
     qtbot.keyClick(window.part(MethodPart).chooser, Qt.Key.Key_Down)
     assert window.document.project.settings == METHODS["nmf"]
-    click(qtbot, window, "Settings…")
-    settings = shown(window, SettingsDialog)
+    hand.click("Settings…")
+    settings = showing(window, SettingsDialog)
     settings.editors["layers"].widget.setText("6")
     qtbot.mouseClick(settings.ok, LEFT)
-    click(qtbot, window, "Separate")
+    hand.click("Separate")
     window.settle()
-    click(qtbot, window, "Export Tracks…")
-    dialog = shown(window, ExportDialog)
-    dialog.folder.setText(str(tmp_path / "out"))
+    hand.click("Export Tracks…")
+    dialog = showing(window, ExportDialog)
+    dialog.destination.typed.setText(str(tmp_path / "out"))
     qtbot.mouseClick(dialog.ok, LEFT)
     window.settle()
 
@@ -113,7 +101,7 @@ def test_export_asks_before_it_replaces(window, tmp_path, answer):
     window.separate()
     (old := tmp_path / "mixture-Low.wav").write_text("mine")
     export_dialog(window, tmp_path).ok.click()
-    next(b for b in shown(window, QMessageBox).buttons() if answer in b.text()).click()
+    next(b for b in showing(window, QMessageBox).buttons() if answer in b.text()).click()
     window.settle()
     assert (old.read_bytes() == b"mine") == (answer == "Cancel")
     assert (tmp_path / "mixture-High.wav").exists() == (answer == "Replace")
@@ -130,10 +118,10 @@ def test_a_bad_file_is_explained_and_the_work_stays(window, tmp_path):
     assert window.timeline.seconds == before.mixture.seconds
 
 
-def test_an_unexpected_error_is_logged_and_shown(window, caplog):
+def test_an_unexpected_error_is_logged_and_showing(window, caplog):
     window.jobs.run("Failing", lambda _: 1 / 0)
     window.settle()
-    assert "ZeroDivisionError" in shown(window, QMessageBox).detailedText()
+    assert "ZeroDivisionError" in showing(window, QMessageBox).detailedText()
     assert "ZeroDivisionError" in caplog.text
     window.surprises.clear()
 
@@ -161,7 +149,7 @@ def test_edits_are_undone_and_results_go_stale(window, qtbot):
     assert list(window.part(ListenTab).lanes) == separated.results[0].model.ids
 
 
-def test_a_new_result_takes_the_slot_that_is_not_shown(window):
+def test_a_new_result_takes_the_slot_that_is_not_showing(window):
     window.load()
     first, second = window.separate(), window.separate()
     assert window.choice.slots == {"A": first, "B": second}
@@ -172,7 +160,7 @@ def test_a_new_result_takes_the_slot_that_is_not_shown(window):
 
 def test_settings_show_every_field_and_the_engines_objection(window):
     window.do("Settings…")
-    dialog, best = shown(window, SettingsDialog), METHODS["best"]
+    dialog, best = showing(window, SettingsDialog), METHODS["best"]
     assert set(dialog.editors) == {*asdict(best), *asdict(best.transform)} - {"transform"}
     dialog.editors["hop"].set(128)
     assert "refiner" in dialog.problem.text()
@@ -229,14 +217,6 @@ def test_a_job_ends_midway_without_a_trace(window, qtbot, ending):
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("unbraid")]
     assert window.document.project is before
     assert not window.part(Banner).text.text()
-
-
-def test_no_two_actions_share_a_shortcut(window):
-    from PySide6.QtGui import QAction
-
-    keys = [action.shortcut().toString() for action in window.frame.findChildren(QAction)]
-    keys = list(filter(None, keys))
-    assert len(keys) == len(set(keys)) > 20
 
 
 def test_closing_asks_before_it_stops_an_export(window, qtbot, tmp_path, monkeypatch):

@@ -5,12 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFormLayout,
-    QGridLayout,
-    QRadioButton,
-)
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QRadioButton
 
 from unbraid.audio.export import Format
 from unbraid.audio.sound import Span
@@ -18,14 +13,13 @@ from unbraid.separation.outputs import track_paths
 from unbraid.separation.rendering import Separation
 from unbraid_app.shell.destination import Destination
 from unbraid_app.shell.dialog import Dialog
-from unbraid_app.shell.icons import icon
+from unbraid_app.shell.icons import speaker_dot
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import column, label, plain_title
-from unbraid_app.wording import clock, short
+from unbraid_app.wording import clock, listed, short
 
 MIX = "rebalanced"
-MOST_NAMES_SHOWN = 4
+MOST_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +50,7 @@ class ExportDialog(Dialog):
         for place, (id_, name) in enumerate(zip(separation.model.ids, self._names, strict=True)):
             self.tracks[id_] = box = QCheckBox(plain_title(short(name)))
             box.setChecked(True)
-            box.setIcon(icon("dot", speaker_colour(services.document.speaker(id_)).name()))
+            box.setIcon(speaker_dot(services.document.speaker(id_)))
             choices.addWidget(box, *divmod(place, 2))
         self._span = span = services.timeline.selection
         ends = f", {clock(span.start)} to {clock(span.stop)}" if span else " (nothing is selected)"
@@ -70,7 +64,6 @@ class ExportDialog(Dialog):
         form.addRow("What", column(self.as_tracks, choices, self.as_mix))
         form.addRow("Stretch", self.only_selection)
         self.destination = Destination(services, form)
-        self.format, self.folder = self.destination.formats, self.destination.typed
         form.addRow("Files", self._files)
         self.lay_out(form)
 
@@ -106,10 +99,7 @@ class ExportDialog(Dialog):
 
     def _follow(self) -> None:
         order = self._order()
-        names = [path.name for path in order.paths.values()]
-        self._files.setText(
-            "\n".join(names[:MOST_NAMES_SHOWN]) + "\n…" * (len(names) > MOST_NAMES_SHOWN)
-        )
+        self._files.setText(listed([path.name for path in order.paths.values()], MOST_NAMES_SHOWN))
         for box in self.tracks.values():
             box.setEnabled(order.gains is None)
         problem = self._why_not(order)

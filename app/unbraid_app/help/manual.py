@@ -21,6 +21,7 @@ _HERE = Path(__file__).parent
 DOCS = _HERE / "docs" if (_HERE / "docs").is_dir() else _HERE.parents[2] / "docs"
 """Inside the package in a wheel, and at the root in a checkout."""
 GUIDE, CREDITS = "user-guide.md", "credits.md"
+_FIRST = GUIDE, "interview.md", "lab.md", "bases.md", "command.md"
 _PICTURE, _PICTURE_WIDTH = "\N{OBJECT REPLACEMENT CHARACTER}", 680
 
 
@@ -82,7 +83,7 @@ class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Unbraid Manual", leave="Close")
         self.resize(1020, 620)
-        pages = sorted(DOCS.glob("*.md"), key=lambda page: (page.name != GUIDE, page.name))
+        pages = sorted(DOCS.glob("*.md"), key=_place)
         self._names = [page.name for page in pages]
         self.contents, self.page = QListWidget(), Page()
         self.contents.setSpacing(3)
@@ -104,6 +105,10 @@ class Manual(Dialog):
 
     def _turn(self, index: int) -> None:
         self.page.show_page(self._names[index])
+
+
+def _place(page: Path) -> tuple[int, str]:
+    return _FIRST.index(page.name) if page.name in _FIRST else len(_FIRST), _title(page)
 
 
 def _title(page: Path) -> str:

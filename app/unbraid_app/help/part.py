@@ -18,11 +18,12 @@ from unbraid_app.shell.widgets import message_box
 class Shortcuts(Dialog):
     def __init__(self, services: Services) -> None:
         super().__init__(services.frame, "Keyboard Shortcuts", leave="Close")
-        self.resize(700, 600)
-        self.table = Table("Shortcuts", ["Menu", "Command", "Keys"], width=190)
-        self.table.setColumnWidth(1, 290)
+        self.resize(820, 600)
+        self.table = Table("Shortcuts", ["Menu", "Command", "Keys"], width=240)
+        self.table.setColumnWidth(1, 270)
+        native = QKeySequence.SequenceFormat.NativeText
         for menu, text, keys in services.commands.shortcuts():
-            self.table.add(menu, text, keys.toString(QKeySequence.SequenceFormat.NativeText))
+            self.table.add(menu, text, " or ".join(each.toString(native) for each in keys))
         self.lay_out(self.table)
 
 
@@ -31,7 +32,7 @@ class HelpPart(QObject):
         super().__init__(services.frame)
         self._frame, add = services.frame, partial(services.commands.add, "Help")
         add("Manual", partial(self._show_page, GUIDE), "F1", group=10)
-        add("Keyboard Shortcuts", lambda: Shortcuts(services).show(), group=10)
+        add("Keyboard Shortcuts", partial(self._show_shortcuts, services), group=10)
         add("Log File…", self._show_log, group=20, tip="Where unexpected errors are written")
         add("Credits", partial(self._show_page, CREDITS), group=30)
         add("About Unbraid", self._show_about, group=30).setMenuRole(QAction.MenuRole.AboutRole)
@@ -41,6 +42,11 @@ class HelpPart(QObject):
         manual.show()
         manual.follow(QUrl(name))
         manual.activateWindow()
+
+    def _show_shortcuts(self, services: Services) -> None:
+        shortcuts = self._frame.findChild(Shortcuts) or Shortcuts(services)
+        shortcuts.show()
+        shortcuts.activateWindow()
 
     def _show_log(self) -> None:
         folder = QUrl.fromLocalFile(LOG_FILE.parent)

@@ -1,16 +1,15 @@
-"""The Listen and View menus."""
+"""The commands that play, pick a track, zoom and select."""
 
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QKeySequence
 
 from unbraid.audio.sound import Span
 from unbraid_app.model.choice import SLOTS
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import plain_title
 
-SKIP_SECONDS, ZOOM_STEP = 2, 2
+SKIP_SECONDS, STEP_SECONDS, ZOOM_STEP = 2, 0.1, 2
 
 
 class ListenActions(QObject):
@@ -20,6 +19,7 @@ class ListenActions(QObject):
         self._add_transport()
         self._add_hearing()
         self._add_view()
+        self._add_selecting()
         self._devices = services.commands.menu("Listen/Output Device", 90)
         self._devices.aboutToShow.connect(self._list_devices)
         services.player.device = str(services.memory.value("output", ""))
@@ -45,6 +45,8 @@ class ListenActions(QObject):
         )
         add("Skip Back", partial(self._skip, -SKIP_SECONDS), ",")
         add("Skip Forward", partial(self._skip, SKIP_SECONDS), ".")
+        add("Step Back", partial(self._skip, -STEP_SECONDS), "Shift+,")
+        add("Step Forward", partial(self._skip, STEP_SECONDS), "Shift+.")
         add("Go to the Start", partial(transport.seek, 0), "Home")
 
     def _add_hearing(self) -> None:
@@ -89,10 +91,10 @@ class ListenActions(QObject):
             )
 
     def _add_view(self) -> None:
-        services, timeline, key = self._services, self._services.timeline, QKeySequence.StandardKey
+        services, timeline = self._services, self._services.timeline
         view = partial(services.commands.add, "View", group=10, why_not=services.why_no_mixture)
-        view("Zoom In", partial(timeline.zoom, ZOOM_STEP), "Ctrl+=", icon="zoom-in")
-        view("Zoom Out", partial(timeline.zoom, 1 / ZOOM_STEP), key.ZoomOut, icon="zoom-out")
+        view("Zoom In", partial(timeline.zoom, ZOOM_STEP), "Ctrl+=; Ctrl++", icon="zoom-in")
+        view("Zoom Out", partial(timeline.zoom, 1 / ZOOM_STEP), "Ctrl+-", icon="zoom-out")
         view("Show the Whole", timeline.show_all, "Ctrl+0", icon="fit")
         view(
             "Zoom to the Selection",
@@ -100,8 +102,11 @@ class ListenActions(QObject):
             "Z",
             why_not=services.why_no_selection,
         )
+
+    def _add_selecting(self) -> None:
+        services, timeline = self._services, self._services.timeline
         edit = partial(services.commands.add, "Edit", group=20, why_not=services.why_no_mixture)
-        edit("Select All", lambda: timeline.select(Span(0, timeline.seconds)), key.SelectAll)
+        edit("Select All", lambda: timeline.select(Span(0, timeline.seconds)), "Ctrl+A")
         edit("Select from the Playhead", partial(self._select_at_playhead, begin=True), "[")
         edit("Select up to the Playhead", partial(self._select_at_playhead, begin=False), "]")
         edit(

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from unbraid.arrays import Floats
 from unbraid_app.cache.picture import SHADE_DB, Shades
+from unbraid_app.shell.widgets import elided
 
 RANGE_DB = 80
 _LEAST_TAG_WIDTH = 40
@@ -59,7 +60,7 @@ def draw_tag(painter: QPainter, rect: QRectF, colour: QColor, text: str) -> None
         return
     box = rect.adjusted(max(-rect.left(), 0) + 4, 0, -2, 0)
     painter.setPen(QColor("black" if qGray(colour.rgb()) > 115 else "white"))
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+    shown = elided(text, painter, int(box.width()))
     painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, shown)
 
 

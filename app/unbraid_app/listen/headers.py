@@ -1,28 +1,14 @@
 """The controls to the left of each lane."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QMouseEvent
-from PySide6.QtWidgets import QLabel, QMenu, QSlider, QToolButton, QWidget
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QLabel, QSlider, QToolButton, QWidget
 
 from unbraid.separation.model import Strand
 from unbraid_app.model.mixer import FADER_DB
-from unbraid_app.shell.icons import icon
+from unbraid_app.shell.icons import speaker_dot
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import STRETCH, Elided, button, column, label, plain_tip, row
-
-
-def menu_button(text: str, actions: Sequence[QAction] = ()) -> QToolButton:
-    made = QToolButton()
-    made.setText(f"{text} ▾")
-    made.setProperty("role", "chip")
-    made.setStyleSheet("QToolButton::menu-indicator { image: none; }")
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setMenu(menu := QMenu(made, toolTipsVisible=True))
-    menu.addActions(actions)
-    return made
 
 
 class MixtureHeader(QWidget):
@@ -84,7 +70,7 @@ class TrackHeader(QWidget):
     def _follow(self) -> None:
         document, mix, id_ = self._services.document, self._services.mixer.mix, self._strand.id
         name, decibels = document.name_of(self._strand), round(mix.faders.get(id_, 0))
-        self._dot.setPixmap(icon("dot", speaker_colour(document.speaker(id_)).name()).pixmap(14))
+        self._dot.setPixmap(speaker_dot(document.speaker(id_)).pixmap(14))
         self._name.setText(name)
         self._name.setToolTip(plain_tip(name))
         self.solo.setChecked(id_ in mix.solos and not mix.on_mixture)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from unbraid.audio.sound import Span
 from unbraid_app.shell.services import Services
+from unbraid_app.shell.widgets import passing_menu
 
 HEADER_WIDTH, AXIS_WIDTH = 150, 44
 """To the left of every strip are a header and then room for an axis."""
@@ -145,8 +146,7 @@ class Strip(QWidget):
         self.update()  # an overlay may follow the pointer
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self, toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = passing_menu(self)
         for fill in self._extensions.menus:
             fill(self, QPointF(event.pos()), menu)
             menu.addSeparator()

@@ -38,8 +38,9 @@ class ListenTab(QStackedWidget):
         self._scroller.setAccessibleName("Lanes")
         self._scroller.setWidget(holding(self._stack))
         self._above, self._below = column(spacing=2), column(spacing=2)
-        self._above.addWidget(_strip_row("Overview", Overview(services, self.extensions)))
-        self._above.addWidget(_strip_row("Time, min:s", Ruler(services, self.extensions)))
+        for title, kind in (("Overview", Overview), ("Time, min:s", Ruler)):
+            heading = holding(row(label(title, "muted")))
+            self._above.addWidget(_strip_row(heading, kind(services, self.extensions)))
         page = column(self.tool_row, self._above, spacing=2)
         page.addLayout(row(self._scroller, ColourBar(), spacing=0), 1)
         page.addLayout(self._below)
@@ -54,9 +55,9 @@ class ListenTab(QStackedWidget):
         services.choice.changed.connect(self._follow)
         self._align()
 
-    def add_strip(self, title: str | QWidget, strip: Strip) -> QWidget:
+    def add_strip(self, header: QWidget, strip: Strip) -> QWidget:
         """Put a strip under the lanes, and return its row, which may be hidden."""
-        made = _strip_row(title, strip)
+        made = _strip_row(header, strip)
         self._below.addWidget(made)
         return made
 
@@ -103,8 +104,7 @@ def _lane_row(header: QWidget, lane: Lane) -> QWidget:
     return holding(layout)
 
 
-def _strip_row(title: str | QWidget, strip: Strip) -> QWidget:
-    heading = holding(row(label(title, "muted"))) if isinstance(title, str) else title
+def _strip_row(heading: QWidget, strip: Strip) -> QWidget:
     heading.setFixedWidth(HEADER_WIDTH + AXIS_WIDTH)
     heading.setContentsMargins(4, 0, 0, 0)
     layout = row(heading, spacing=0)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from unbraid_app.model.choice import SLOTS
@@ -75,9 +75,8 @@ class TransportBar(QWidget):
 
     def _follow(self) -> None:
         why_not = self._services.why_no_result()
-        self.strength.blockSignals(True)
-        self.strength.setValue(round(self._services.document.project.strength * STRENGTH_STEPS))
-        self.strength.blockSignals(False)
+        with QSignalBlocker(self.strength):
+            self.strength.setValue(round(self._services.document.project.strength * STRENGTH_STEPS))
         self.strength.setEnabled(not why_not)
         self.strength.setToolTip(plain_tip(why_not or _ABOUT_STRENGTH))
         self._show_time()
@@ -86,7 +85,7 @@ class TransportBar(QWidget):
         services, timeline = self._services, self._services.timeline
         self._time.setText(f"{clock(timeline.playhead)} / {clock(timeline.seconds)}")
         if span := timeline.selection:
-            note = f"Selected {clock(span.start)} to {clock(span.stop)}"
+            note = f"{clock(span.start)}–{clock(span.stop)} selected"
         else:
             note = "No sound device" if services.player.why_silent else ""
         self._note.setText("Separating this part…" if services.transport.waiting else note)

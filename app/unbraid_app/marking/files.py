@@ -1,6 +1,5 @@
 """Label files: marks come from them, and marks and who spoke when go to them."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,6 @@ from PySide6.QtGui import QAction
 from unbraid.audio.labels import Label, read_labels, write_labels
 from unbraid.audio.sound import Sound, Span
 from unbraid.errors import UnbraidError
-from unbraid.files import safe_names
 from unbraid.progress import OnProgress
 from unbraid.separation.marking import marks_by_name, overrun_warning
 from unbraid_app.model import edits
@@ -91,31 +89,26 @@ class LabelFiles(QObject):
         self._services.jobs.run(f"Reading {path.name}", work, done)
 
     def _pick(self) -> None:
-        kinds = file_filter("Audacity labels and RTTM", frozenset(FORMATS))
+        kinds = file_filter("Audacity labels and RTTM", FORMATS)
         if path := self._services.pickers.file("labels", "Import labels", kinds):
             self.import_marks(path)
 
     def _export(self, what: str, suffix: str, prepare: Callable[[], Gather]) -> None:
         services, mixture = self._services, self._document.project.mixture
         recording, gather = Path(mixture.name).stem if mixture else "", prepare()
-        (name,) = safe_names([f"{recording}-{what.replace(' ', '-')}"])
-        kinds = file_filter(FORMATS[suffix], frozenset([suffix]))
-        typed = services.pickers.new_file("labels", f"Export {what}", name + suffix, kinds)
-        if typed is None:
-            return
-        path = typed if typed.suffix.lower() in FORMATS else typed.with_name(typed.name + suffix)
 
-        def work(on_progress: OnProgress) -> int:
-            if path != typed and os.path.lexists(path):  # the dialog asked about another name
-                raise UnbraidError(f"{path} exists. To replace it, pick it by its full name.")
-            labels = gather(on_progress)
-            write_labels(path, labels, recording=recording)
-            return len(labels)
+        def write(path: Path) -> None:
+            def work(on_progress: OnProgress) -> str:
+                labels = gather(on_progress)
+                write_labels(path, labels, recording=recording)
+                return f"Exported {counted(len(labels), 'label')} to {path}."
 
-        def done(count: int) -> None:
-            services.notices.tell(f"Exported {counted(count, 'label')} to {path}.")
+            services.jobs.run(f"Exporting {what}", work, services.notices.tell, writes=True)
 
-        services.jobs.run(f"Exporting {what}", work, done, writes=True)
+        name = f"{recording}-{what.replace(' ', '-')}"
+        services.pickers.save_as(
+            "labels", f"Export {what}", name, suffix, write, kind=FORMATS[suffix], others=FORMATS
+        )
 
     def _gather_marks(self) -> Gather:
         speakers = self._document.project.speakers

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from unbraid.storage.project import Speaker
-from unbraid_app.listen.headers import menu_button
-from unbraid_app.shell.icons import icon
+from unbraid_app.shell.icons import speaker_dot
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import (
     STRETCH,
     Elided,
     button,
+    elided,
     holding,
     label,
+    menu_button,
     plain_tip,
     plain_title,
     row,
@@ -24,7 +24,7 @@ from unbraid_app.shell.widgets import (
 from unbraid_app.wording import duration, short
 
 NEW_SPEAKER = "Mark as a New Speaker"
-MOST_BUTTONS, _NAME_WIDTH, _HEIGHT = 3, 90, 38
+MOST_BUTTONS, _NAME_WIDTH, _HEIGHT = 9, 90, 38
 _OUTLINED = "QToolButton:!hover {{ background: palette(base); border-color: {}; }}"
 LONG_VIEW_SECONDS = 180
 
@@ -33,8 +33,7 @@ def speaker_action(
     parent: QWidget, speaker: Speaker, run: Callable[[str], object], prefix: str = ""
 ) -> QAction:
     """Return an action in the speaker's colour that calls `run` with their id."""
-    dot = icon("dot", speaker_colour(speaker).name())
-    action = QAction(dot, plain_title(prefix + short(speaker.name)), parent)
+    action = QAction(speaker_dot(speaker), plain_title(prefix + short(speaker.name)), parent)
     action.triggered.connect(lambda: run(speaker.id))
     return action
 
@@ -47,21 +46,18 @@ class Guide(QFrame):
         self._listed: object = None
         self.text, self._question = Elided(), label(role="strong")
         self._separate = button(commands["Separate"], "primary")
-        self._speakers = row(spacing=4)
-        self._asking = holding(
-            row(
-                button(commands["Play or Pause"], text=False),
-                self._question,
-                self._speakers,
-                button(commands[NEW_SPEAKER], "primary"),
-                button(commands["Unmark the Selection"], text=False),
-                STRETCH,
-            )
+        self._speakers, self._more = row(), menu_button("More")
+        self._buttons: list[QToolButton] = []
+        before = button(commands["Play or Pause"], text=False), self._question
+        after = (
+            button(commands[NEW_SPEAKER], "primary"),
+            button(commands["Unmark the Selection"], text=False),
         )
+        self._fixed = *before, *after
+        self._asking = holding(row(*before, self._speakers, self._more, *after, STRETCH))
         self._telling = holding(row(self.text, self._separate))
-        layout = row(self._telling, self._asking)
-        layout.setContentsMargins(10, 0, 6, 0)
-        self.setLayout(layout)
+        self.setLayout(row(self._telling, self._asking))
+        self.setContentsMargins(10, 0, 6, 0)
         self.setProperty("role", "news")
         self.setFixedHeight(_HEIGHT)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -77,6 +73,9 @@ class Guide(QFrame):
         self._instruction = text
         self._follow()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
     def _follow(self) -> None:
         span = None if self._instruction else self._services.timeline.selection
         text, ready = (self._instruction, False) if self._instruction else self._next_step()
@@ -90,6 +89,7 @@ class Guide(QFrame):
             asked = "Mark these {} as" if self._services.choice.result else "Who talks in these {}?"
             self._question.setText(asked.format(duration(span.seconds)))
             self._list_speakers()
+            self._fit()
 
     def _next_step(self) -> tuple[str, bool]:
         """Return what to do now, and whether it is to press Separate."""
@@ -124,19 +124,35 @@ class Guide(QFrame):
         if self._listed == (listed := [(each.id, each.name, each.colour) for each in speakers]):
             return
         self._listed = listed
-        while (item := self._speakers.takeAt(0)) and (old := item.widget()):
+        for old in self._buttons:
             old.hide()
             old.deleteLater()
-        for number, speaker in enumerate(speakers[:MOST_BUTTONS], 1):
-            self._speakers.addWidget(self._button(speaker, number))
-        if rest := speakers[MOST_BUTTONS:]:
-            more = menu_button("More")
-            more.menu().addActions([speaker_action(more, each, self._mark) for each in rest])
-            self._speakers.addWidget(more)
+        self._buttons = [self._button(s, n) for n, s in enumerate(speakers[:MOST_BUTTONS], 1)]
+        for made in self._buttons:
+            self._speakers.addWidget(made)
+        menu = self._more.menu()
+        menu.clear()
+        menu.addActions([speaker_action(menu, each, self._mark) for each in speakers])
+
+    def _fit(self) -> None:
+        """Show as many speakers as there is room for, and leave the rest under More."""
+
+        def taken(*widgets: QWidget) -> int:
+            return sum(each.sizeHint().width() + self._speakers.spacing() for each in widgets)
+
+        room, count = self.contentsRect().width() - taken(*self._fixed), len(self._buttons)
+        if taken(*self._buttons) > room or count < len(self._more.menu().actions()):
+            while count and taken(self._more, *self._buttons[:count]) > room:
+                count -= 1
+        for place, made in enumerate(self._buttons):
+            made.setVisible(place < count)
+        for place, action in enumerate(actions := self._more.menu().actions()):
+            action.setVisible(place >= count)
+        self._more.setVisible(count < len(actions))
 
     def _button(self, speaker: Speaker, number: int) -> QToolButton:
         action = speaker_action(self, speaker, self._mark, "Mark as ")
-        name = self.fontMetrics().elidedText(speaker.name, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
+        name = elided(speaker.name, self, _NAME_WIDTH)
         action.setIconText(plain_title(name))
         action.setToolTip(plain_tip(f"Mark the selection as {speaker.name} (Shift+{number})"))
         made = button(action)

@@ -1,6 +1,7 @@
 """Marks on the mixture's lane: how they look, and how the pointer moves and resizes them."""
 
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
@@ -80,7 +81,7 @@ class MarkLayer(Tool):
             if isinstance(strip, Overview):
                 for rect in bands.rects(strip, strip.height() - 4, 4):
                     painter.fillRect(rect, colour)
-            elif isinstance(strip, Lane) and strip.source is None:
+            elif _is_mixture(strip):
                 for rect in bands.rects(strip, 0, strip.spectrogram_rect.top()):
                     _paint_mark(strip, painter, rect, colour, speaker.name)
 
@@ -146,7 +147,7 @@ class MarkLayer(Tool):
             self._grip = None
 
 
-def _is_mixture(strip: Strip) -> bool:
+def _is_mixture(strip: Strip) -> TypeGuard[Lane]:
     return isinstance(strip, Lane) and strip.source is None
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from unbraid.audio.sound import Span
 from unbraid.limits import MOST_SPEAKERS
 from unbraid.storage.project import Project
+from unbraid_app.listen.jumping import select_next
 from unbraid_app.listen.strip import Strip
 from unbraid_app.listen.tab import ListenTab
 from unbraid_app.marking.guide import NEW_SPEAKER, Guide, speaker_action
@@ -22,7 +23,7 @@ class Marking(QObject):
     def __init__(self, services: Services) -> None:
         super().__init__(services.frame)
         self._services, self._document = services, services.document
-        self._panel, tab = services.part(SpeakersPanel), services.part(ListenTab)
+        self._tree, tab = services.part(SpeakersPanel).tree, services.part(ListenTab)
         self.layer = MarkLayer(services)
         self._add_commands()
         self.guide = Guide(services, self.mark)
@@ -39,7 +40,7 @@ class Marking(QObject):
         self._mark(self._document.project, speaker_id)
 
     def _add_commands(self) -> None:
-        services, panel = self._services, self._panel
+        services, tree = self._services, self._tree
         add = partial(services.commands.add, "Speakers", group=15)
         add(
             NEW_SPEAKER,
@@ -51,9 +52,9 @@ class Marking(QObject):
         )
         add(
             "Mark as the Picked Speaker",
-            lambda: self.mark(panel.speaker.id) if panel.speaker else None,
+            lambda: self.mark(tree.speaker.id) if tree.speaker else None,
             "M",
-            why_not=lambda: services.why_no_selection() or panel.why_no_speaker(),
+            why_not=lambda: services.why_no_selection() or tree.why_no_speaker(),
         )
         for number in range(1, 10):
             services.commands.add(
@@ -64,6 +65,16 @@ class Marking(QObject):
                 group=15,
                 why_not=partial(self._why_no_number, number),
             )
+        add(
+            "Select the Next Mark",
+            self._select_next,
+            "J",
+            why_not=lambda: (
+                None
+                if any(s.marks for s in self._document.project.speakers)
+                else "There are no marks."
+            ),
+        )
         add(
             "Unmark the Selection",
             self._unmark,
@@ -83,6 +94,10 @@ class Marking(QObject):
 
     def _mark_as_number(self, number: int) -> None:
         self.mark(self._document.project.speakers[number - 1].id)
+
+    def _select_next(self) -> None:
+        speakers = self._document.project.speakers
+        select_next(self._services, sorted(mark for each in speakers for mark in each.marks))
 
     def _unmark(self) -> None:
         if span := self._services.timeline.selection:
@@ -110,7 +125,11 @@ class Marking(QObject):
 
     def _why_no_marks(self) -> str | None:
         span = self._services.timeline.selection
-        return None if span and self.layer.any_in(span) else "Click a mark's name first."
+        return (
+            None
+            if span and self.layer.any_in(span)
+            else "Select a mark first: click its name, or press J."
+        )
 
     def _fill_menu(self, strip: Strip, at: QPointF, menu: QMenu) -> None:
         speakers = self._document.project.speakers

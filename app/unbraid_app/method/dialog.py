@@ -3,13 +3,7 @@
 from dataclasses import asdict, fields
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialogButtonBox,
-    QFormLayout,
-    QGridLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QGridLayout, QWidget
 
 from unbraid.audio.transform import Transform
 from unbraid.errors import UnbraidError

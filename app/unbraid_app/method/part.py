@@ -21,7 +21,7 @@ class MethodPart(QObject):
         separate = add(
             "Separate",
             separator.separate,
-            "Ctrl+Return",
+            "Ctrl+Return; Ctrl+Enter",
             group=10,
             tip="Learn the voices, and take the mixture apart",
             why_not=separator.why_not_separate,
@@ -29,7 +29,7 @@ class MethodPart(QObject):
         add(
             "Preview the Selection",
             self._preview,
-            "Ctrl+Shift+Return",
+            "Ctrl+Shift+Return; Ctrl+Shift+Enter",
             group=10,
             short="Preview",
             tip="Separate the selected stretch first, and play it",
@@ -54,7 +54,7 @@ class MethodPart(QObject):
         settings = add(
             "Settings…", self._edit_settings, "Ctrl+,", group=30, icon="settings", short="Settings"
         )
-        settings.setMenuRole(settings.MenuRole.NoRole)
+        settings.setMenuRole(settings.MenuRole.NoRole)  # or macOS takes it for the application's
         services.frame.tools_right.addLayout(
             row(
                 label("Method", "muted"),

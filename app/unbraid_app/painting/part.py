@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
@@ -11,12 +11,12 @@ from unbraid.separation.model import OTHER_ID, Strand
 from unbraid_app.listen.tab import ListenTab
 from unbraid_app.marking.part import Marking
 from unbraid_app.painting.easel import Easel, Mode
-from unbraid_app.shell.icons import icon
+from unbraid_app.shell.icons import speaker_dot
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.theme import speaker_colour
-from unbraid_app.shell.widgets import button, holding, label, row
+from unbraid_app.shell.widgets import button, elided, holding, label, row
 
-_MENU = "Edit/Correct"
+MENU = "Edit/Correct"
+_NAME_WIDTH = 130
 _TOOLS = {
     Mode.SELECT: ("V", "select", "Select and mark stretches of time"),
     Mode.BRUSH: ("P", "brush", "Paint over any spectrogram"),
@@ -25,6 +25,17 @@ _TOOLS = {
     Mode.ERASER: ("E", "eraser", "Touch a stroke to erase it"),
 }
 """Each one's key, icon and instruction."""
+
+
+def paintable_strands(services: Services) -> list[Strand]:
+    """Return whom a stroke can be about. A removed speaker's track stays, but takes none."""
+    result, speaker = services.choice.result, services.document.speaker
+    strands = result.model.strands if result else ()
+    return [strand for strand in strands if strand.id == OTHER_ID or speaker(strand.id)]
+
+
+def why_not_paint(services: Services) -> str | None:
+    return None if paintable_strands(services) else "Press Separate first."
 
 
 class Painting(QWidget):
@@ -37,7 +48,7 @@ class Painting(QWidget):
         self.verb.setAccessibleName("Is, or is not")
         self.verb.addItems(["is", "is not"])
         self.who.setAccessibleName("Whom a stroke is about")
-        self.who.setFixedWidth(130)
+        self.who.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._size = QSlider(Qt.Orientation.Horizontal)
         self._size.setRange(2, 30)
         self._size.setValue(self.easel.radius)
@@ -48,7 +59,7 @@ class Painting(QWidget):
         tools = row(*(button(self._add_tool(mode), text=False) for mode in Mode), spacing=0)
         self.setLayout(row(self._sentence, self._size, label("Correct", "muted"), tools, margin=4))
         services.commands.add(
-            _MENU,
+            MENU,
             "Erase All Strokes",
             lambda: self._document.edit("Erase All", replace(self._document.project, hints=())),
             group=60,
@@ -69,7 +80,7 @@ class Painting(QWidget):
     def _add_tool(self, mode: Mode) -> QAction:
         key, picture, instruction = _TOOLS[mode]
         return self._services.commands.add(
-            _MENU,
+            MENU,
             mode.value,
             partial(self._take, mode),
             key,
@@ -77,7 +88,7 @@ class Painting(QWidget):
             icon=picture,
             tip=f"{mode.value}: {instruction[0].lower()}{instruction[1:]}",
             checked=lambda: self.easel.mode is mode,
-            why_not=lambda: None if self._strands() else "Press Separate first.",
+            why_not=lambda: why_not_paint(self._services),
         )
 
     def _take(self, mode: Mode) -> None:
@@ -85,21 +96,14 @@ class Painting(QWidget):
         self.easel.drop_stroke()
         self._apply()
 
-    def _strands(self) -> list[Strand]:
-        """Return whom a stroke can be about. A removed speaker's track stays, but takes none."""
-        result, speaker = self._services.choice.result, self._document.speaker
-        strands = result.model.strands if result else ()
-        return [strand for strand in strands if strand.id == OTHER_ID or speaker(strand.id)]
-
     def _follow(self) -> None:
-        strands, chosen = self._strands(), self.easel.source
-        self.who.blockSignals(True)
-        self.who.clear()
-        for strand in strands:
-            dot = icon("dot", speaker_colour(self._document.speaker(strand.id)).name())
-            self.who.addItem(dot, self._document.name_of(strand), strand.id)
-        self.who.setCurrentIndex(max(self.who.findData(chosen), 0))
-        self.who.blockSignals(False)
+        strands, chosen = paintable_strands(self._services), self.easel.source
+        with QSignalBlocker(self.who):
+            self.who.clear()
+            for strand in strands:
+                name = elided(self._document.name_of(strand), self, _NAME_WIDTH)
+                self.who.addItem(speaker_dot(self._document.speaker(strand.id)), name, strand.id)
+            self.who.setCurrentIndex(max(self.who.findData(chosen), 0))
         self.setVisible(bool(strands))
         if not strands and self.easel.mode is not Mode.SELECT:
             self._take(Mode.SELECT)

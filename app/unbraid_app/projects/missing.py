@@ -25,9 +25,11 @@ class MissingDialog(Dialog):
     answered = Signal(Search)
 
     def __init__(self, services: Services, missing: Sequence[Missing], tried: Search) -> None:
-        super().__init__(services.frame, "Find the Audio", width=680)
+        super().__init__(services.frame, "Find the Audio", width=780)
         self._pickers, self._tried = services.pickers, tried
         self.table = Table("Recordings that were not found", ["Recording", "What", "It was in"])
+        self.table.setColumnWidth(0, 300)
+        self.table.setColumnWidth(1, 140)
         for lost in missing:
             kind = "Mixture" if lost.is_mixture else "Speech"
             what = f"{kind}, {'changed' if lost.changed else 'missing'}"

@@ -83,7 +83,7 @@ class Opening(QObject):
         self._saving.ask_first(lambda: self._services.document.reset(Project()))
 
     def _pick(self) -> None:
-        kinds = file_filter("Unbraid projects", frozenset([PROJECT_SUFFIX]))
+        kinds = file_filter("Unbraid projects", [PROJECT_SUFFIX])
         if path := self._services.pickers.file("project", "Open a project", kinds):
             self.open(path)
 

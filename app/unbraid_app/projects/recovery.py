@@ -56,7 +56,7 @@ class Recovery(QObject):
         ask(
             self._services.frame,
             f"Unbraid stopped before “{found.title}” was saved.\n\n"
-            f"Recover the work as it was on {found.time:%d %B at %H:%M}?",
+            f"Recover the work as it was on {found.time.day} {found.time:%B at %H:%M}?",
             safe={"Recover": lambda: opening.read(found.draft.file, found.origin, adopt)},
             risky={"Discard": discard},
             neither="Later",

@@ -15,7 +15,7 @@ from unbraid_app.speakers.panel import SpeakersPanel
 class SavedVoices(QObject):
     def __init__(self, services: Services) -> None:
         super().__init__(services.frame)
-        self._services, self._panel = services, services.part(SpeakersPanel)
+        self._services, self._tree = services, services.part(SpeakersPanel).tree
         add = partial(services.commands.add, "Speakers")
         add("Add a Saved Voice…", self._add, group=10, tip="Add a speaker from a .voice file")
         add(
@@ -27,18 +27,18 @@ class SavedVoices(QObject):
         )
 
     def _add(self) -> None:
-        kinds = file_filter("Saved voices", frozenset([VOICE_SUFFIX]))
+        kinds = file_filter("Saved voices", [VOICE_SUFFIX])
         for path in self._services.pickers.files("voice", "Add saved voices", kinds):
             self._services.loader.add_speaker([path])
 
     def _why_not_save(self) -> str | None:
-        if (speaker := self._panel.speaker) and not (speaker.sounds or speaker.marks):
+        if (speaker := self._tree.speaker) and not (speaker.sounds or speaker.marks):
             return f"{speaker.name} has no recording or mark yet."
-        return self._panel.why_no_speaker()
+        return self._tree.why_no_speaker()
 
     def _save(self) -> None:
         services, project = self._services, self._services.document.project
-        if (speaker := self._panel.speaker) is None:
+        if (speaker := self._tree.speaker) is None:
             return
         name, sounds = speaker.name, speech_of(project.speakers, project.mixture)[speaker.id]
 

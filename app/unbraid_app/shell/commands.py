@@ -1,6 +1,6 @@
 """The menus. Every action is in one, and one that is disabled says why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
@@ -17,7 +17,6 @@ MENUS = ("&File", "&Edit", "&Speakers", "Se&parate", "&Listen", "L&ab", "&View",
 @dataclass(frozen=True)
 class _Command:
     action: QAction
-    menu: str
     tip: str
     icon: str | Callable[[], str]
     why_not: Callable[[], str | None] | None
@@ -45,7 +44,7 @@ class Commands(QObject):
         menu: str,
         text: str,
         run: Callable[[], object],
-        shortcut: str | QKeySequence.StandardKey = "",
+        shortcut: str = "",
         *,
         group: int = 50,
         tip: str = "",
@@ -57,17 +56,18 @@ class Commands(QObject):
         """Add an action to `menu`, such as "File" or "View/Theme".
 
         Groups come in rising order, with a line between them. `short` is the text on a button.
-        `why_not` gives the reason that the action cannot be used now, or None.
+        `why_not` gives the reason that the action cannot be used now, or None. Several shortcuts
+        are written "Ctrl+Shift+Z; Ctrl+Y", and the menu shows the first.
         """
         if text in self._commands:
             raise ValueError(f"There is already an action called {text}")
         action = QAction(text, self._window, checkable=checked is not None)
-        action.setShortcut(QKeySequence(shortcut))
+        action.setShortcuts(QKeySequence.listFromString(shortcut) if shortcut else [])
         action.setIconText(short)
         action.setIconVisibleInMenu(False)
         action.triggered.connect(lambda: self._run(run))
         self._place(self.menu(menu, group), action, group)
-        self._commands[text] = command = _Command(action, menu, tip, icon, why_not, checked)
+        self._commands[text] = command = _Command(action, tip, icon, why_not, checked)
         self._update(command)
         return action
 
@@ -79,15 +79,18 @@ class Commands(QObject):
             self._place(self.menu(parent, group), self._menus[path].menuAction(), group)
         return self._menus[path]
 
-    def shortcuts(self) -> list[tuple[str, str, QKeySequence]]:
-        """Return the menu, the text and the keys of each action that has keys, menu by menu."""
-        return [
-            (command.menu.replace("/", " ▸ "), text.removesuffix("…"), command.action.shortcut())
-            for title in MENUS
-            for text, command in self._commands.items()
-            if command.menu.partition("/")[0] == title.replace("&", "")
-            and not command.action.shortcut().isEmpty()
-        ]
+    def shortcuts(self) -> Iterator[tuple[str, str, list[QKeySequence]]]:
+        """Yield the menu, the text and the keys of each action that has keys, in order."""
+        texts = {command.action: text for text, command in self._commands.items()}
+        for top in MENUS:
+            for path, menu in self._menus.items():
+                if path.partition("/")[0] == top.replace("&", ""):
+                    for action in filter(QAction.shortcuts, menu.actions()):
+                        yield (
+                            path.replace("/", " ▸ "),
+                            texts[action].removesuffix("…"),
+                            action.shortcuts(),
+                        )
 
     def refresh(self) -> None:
         for command in self._commands.values():
@@ -110,9 +113,7 @@ class Commands(QObject):
             action.setIcon(icons.icon(name, self._theme.colours.text))
 
     def _new_menu(self, title: str) -> QMenu:
-        menu = QMenu(title, self._window)
-        menu.setToolTipsVisible(True)
-        return menu
+        return QMenu(title, self._window, toolTipsVisible=True)
 
     @staticmethod
     def _place(menu: QMenu, action: QAction, group: int) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from unbraid_app.shell.focus import next_tab_stop
 from unbraid_app.shell.pickers import dropped_paths
 from unbraid_app.shell.widgets import STRETCH, column, holding, row
 from unbraid_resources import ICON
@@ -68,6 +69,12 @@ class Frame(QMainWindow):
                 focused.click()
         else:
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+        if stop := next_tab_stop(self, forward=forward):
+            stop.setFocus(reason)
+        return stop is not None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event.mimeData())))

@@ -6,6 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
+from unbraid.storage.project import Speaker
+from unbraid_app.shell.theme import speaker_colour
+
 _SIZE = 64
 _RING = "M4 12a8 8 0 1 0 16 0a8 8 0 1 0-16 0"
 _LENS = "M4 10.5a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0M15.5 15.5L21 21M8 10.5h5"
@@ -51,3 +54,7 @@ def icon(name: str, colour: str) -> QIcon:
             QSvgRenderer(svg.encode()).render(painter)
         made.addPixmap(pixmap, mode)
     return made
+
+
+def speaker_dot(speaker: Speaker | None) -> QIcon:
+    return icon("dot", speaker_colour(speaker).name())

@@ -1,7 +1,7 @@
 """File dialogs that remember a folder for each purpose."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSettings
@@ -12,7 +12,7 @@ from unbraid.files import safe_names
 from unbraid_app.shell.questions import ask_to_replace
 
 
-def file_filter(title: str, suffixes: frozenset[str]) -> str:
+def file_filter(title: str, suffixes: Collection[str]) -> str:
     return f"{title} ({' '.join(f'*{suffix}' for suffix in sorted(suffixes))});;All files (*)"
 
 
@@ -54,14 +54,23 @@ class Pickers:
         )
 
     def save_as(
-        self, purpose: str, title: str, name: str, suffix: str, write: Callable[[Path], object]
+        self,
+        purpose: str,
+        title: str,
+        name: str,
+        suffix: str,
+        write: Callable[[Path], object],
+        *,
+        kind: str = "",
+        others: Collection[str] = (),
     ) -> None:
-        """Ask where to `write` a file that must end in `suffix`, whatever is typed."""
+        """Ask where to `write` a file. A name without `suffix`, or one of `others`, gets it."""
         (stem,) = safe_names([name])
-        kinds = f"Unbraid {purpose}s (*{suffix})"
+        kinds = f"{kind or f'Unbraid {purpose}s'} (*{suffix})"
         if (typed := self.new_file(purpose, title, stem + suffix, kinds)) is None:
             return
-        path = typed if typed.suffix.lower() == suffix else typed.with_name(typed.name + suffix)
+        complete = typed.suffix.lower() in (suffix, *others)
+        path = typed if complete else typed.with_name(typed.name + suffix)
         if path != typed and os.path.lexists(path):  # the dialog asked about another name
             ask_to_replace(self._window, path.parent, [path], lambda: write(path))
         else:

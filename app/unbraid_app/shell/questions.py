@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
 from unbraid_app.shell.widgets import message_box
+from unbraid_app.wording import listed
 
 Answers = Mapping[str, Callable[[], object]]
 MOST_FILES_NAMED = 8
@@ -21,16 +22,17 @@ def ask(
 ) -> QMessageBox:
     """Open a question, and return at once. The default answer is never a risky one."""
     box, roles = message_box(parent, QMessageBox.Icon.Warning, text), QMessageBox.ButtonRole
-    default, actions = box.addButton(neither, roles.RejectRole), {**(safe or {}), **(risky or {})}
-    for title in risky or ():
-        box.addButton(title, roles.DestructiveRole)
-    for title in safe or ():
-        default = box.addButton(title, roles.AcceptRole)
+    default = box.addButton(neither, roles.RejectRole)
+    actions: dict[QAbstractButton, Callable[[], object]] = {}
+    for title, run in (risky or {}).items():
+        actions[box.addButton(title, roles.DestructiveRole)] = run
+    for title, run in (safe or {}).items():
+        actions[default := box.addButton(title, roles.AcceptRole)] = run
     box.setDefaultButton(default)
 
     def act() -> None:
-        if (chosen := box.clickedButton()) and chosen.text() in actions:
-            actions[chosen.text()]()
+        if run := actions.get(box.clickedButton()):
+            run()
 
     box.finished.connect(act)  # by when the box is out of the way of whatever comes next
     box.open()
@@ -40,8 +42,6 @@ def ask(
 def ask_to_replace(
     parent: QWidget, folder: Path, present: Sequence[Path], replace: Callable[[], object]
 ) -> None:
-    lines = [str(path.relative_to(folder)) for path in present[:MOST_FILES_NAMED]]
-    if more := len(present) - len(lines):
-        lines.append(f"and {more:,} more")
-    text = f"These files are already in {folder}:\n\n" + "\n".join(lines)
+    names = listed([str(path.relative_to(folder)) for path in present], MOST_FILES_NAMED)
+    text = f"These files are already in {folder}:\n\n{names}"
     ask(parent, text, risky={"Replace": replace})

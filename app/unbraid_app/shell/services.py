@@ -103,4 +103,6 @@ class Services:
         return None if self.choice.result else "Press Separate first."
 
     def why_no_selection(self) -> str | None:
-        return None if self.timeline.selection else "Drag over a stretch of the mixture first."
+        return (
+            None if self.timeline.selection else "Select a stretch first: drag, or press [ and ]."
+        )

@@ -1,6 +1,7 @@
 """The light and dark looks, and the speakers' colours."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
@@ -47,9 +48,13 @@ DARK = Colours(
     *("#98a0b0", "#3574e8", "#25375a", "#4d3f17", "#5a2427"),
 )
 
+_TICK = Path(__file__).with_name("tick.svg")
 _STYLE = """
 QToolBar {{ border: none; border-bottom: 1px solid {line}; padding: 5px 8px; spacing: 6px; }}
 QMenuBar, QToolBar {{ background: {window}; }}
+QMenu {{ background: {base}; border: 1px solid {muted}; padding: 3px; }}
+QMenu::item:selected {{ background: {tint}; }}
+QMenu::separator {{ height: 1px; background: {line}; margin: 3px 6px; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px 6px; }}
@@ -75,7 +80,8 @@ QFrame[role=error] {{ background: {error}; }}
 QFrame[role=card] {{ background: {base}; border: 1px solid {line}; border-radius: 8px; }}
 QTreeWidget {{ border: 1px solid {line}; border-radius: 6px; }}
 QTreeWidget:focus, QFrame[role=card]:focus {{ border-color: {accent}; }}
-QCheckBox:focus, QRadioButton:focus {{ background: {tint}; }}
+QCheckBox:focus, QRadioButton:focus, QComboBox:focus, QTabBar::tab:focus {{
+    background: {tint}; }}
 QTreeWidget::item {{ padding: 4px 0; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 7px 18px; color: {muted}; border-bottom: 2px solid transparent; }}
@@ -91,12 +97,23 @@ QSlider::handle:horizontal:disabled {{ background: {line}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLineEdit {{ background: {base}; border: 1px solid {line}; border-radius: 4px; padding: 3px; }}
 QLineEdit:focus {{ border-color: {accent}; }}
-QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{
-    width: 12px; height: 12px; background: {base}; border: 1px solid {muted}; }}
-QCheckBox::indicator:unchecked {{ border-radius: 2px; }}
-QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
-QCheckBox::indicator:unchecked:disabled {{ border-color: {line}; }}
-QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
+QCheckBox::indicator, QRadioButton::indicator {{
+    width: 12px; height: 12px; background: {base}; border: 1px solid {muted}; border-radius: 2px; }}
+QRadioButton::indicator {{ border-radius: 7px; }}
+QCheckBox::indicator:checked {{
+    background: {accent}; border-color: {accent}; image: url("{tick}"); }}
+QRadioButton::indicator:checked {{
+    width: 6px; height: 6px; background: white; border: 4px solid {accent}; }}
+QCheckBox::indicator:disabled {{ border-color: {line}; }}
+QCheckBox::indicator:checked:disabled {{ background: {muted}; }}
+QScrollBar {{ background: transparent; border: none; }}
+QScrollBar:vertical {{ width: 12px; }}
+QScrollBar:horizontal {{ height: 12px; }}
+QScrollBar::handle {{ background: {muted}; border-radius: 3px; margin: 3px; }}
+QScrollBar::handle:vertical {{ min-height: 24px; }}
+QScrollBar::handle:horizontal {{ min-width: 24px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QToolTip {{ background: {button}; color: {text}; border: 1px solid {line}; padding: 4px; }}
 """
 
@@ -112,11 +129,17 @@ class Theme(QObject):
         if QApplication.style().name() != "fusion":
             QApplication.setStyle("Fusion")
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
-        self._apply()
+        self._adopt()
 
     def choose(self, mode: str) -> None:
         self.mode = mode
         self._memory.setValue("theme", mode)
+        self._adopt()
+
+    def _adopt(self) -> None:
+        """Tell the system too, which draws the title bar, and on macOS the menus and pickers."""
+        schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+        QGuiApplication.styleHints().setColorScheme(schemes.get(self.mode, Qt.ColorScheme.Unknown))
         self._apply()
 
     def _apply(self) -> None:
@@ -140,5 +163,5 @@ class Theme(QObject):
         for each in (role.Text, role.WindowText, role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, each, faded)
         QApplication.setPalette(palette)
-        self._window.setStyleSheet(_STYLE.format(**asdict(colours)))
+        self._window.setStyleSheet(_STYLE.format(**asdict(colours), tick=_TICK.as_posix()))
         self.changed.emit()

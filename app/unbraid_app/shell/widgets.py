@@ -1,14 +1,17 @@
 """Small widgets and layouts. A `role` picks a look from the theme's style sheet."""
 
 import html
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QMessageBox,
     QProgressBar,
     QSizePolicy,
@@ -18,11 +21,14 @@ from PySide6.QtWidgets import (
 
 STRETCH = None
 """In a row or a column, space that gives."""
+_LONGEST_UNWRAPPED_TIP = 70
+"""Left to itself, Qt wraps even three words."""
 
 
 def plain_tip(text: str) -> str:
     """Return a tooltip that shows `text` as it is. Qt would take `<b>` for markup."""
-    return f"<p>{html.escape(text)}</p>" if text else ""
+    spacing = "pre" if len(text) <= _LONGEST_UNWRAPPED_TIP else "normal"
+    return f'<p style="white-space: {spacing}">{html.escape(text)}</p>' if text else ""
 
 
 def plain_title(text: str) -> str:
@@ -56,6 +62,10 @@ class ProgressBar(QProgressBar):
         QTimer.singleShot(0, self, partial(self.setValue, round(fraction * self.maximum())))
 
 
+def elided(text: str, drawer: QWidget | QPainter, width: int) -> str:
+    return drawer.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
+
+
 class Elided(QLabel):
     """One line of plain text that gives way when there is no room."""
 
@@ -65,7 +75,7 @@ class Elided(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = elided(self.text(), self, self.width())
         with QPainter(self) as painter:
             painter.setLayoutDirection(self.layoutDirection())  # whatever script a name is in
             painter.drawText(self.rect(), self.alignment(), text)
@@ -83,6 +93,33 @@ def button(action: QAction, role: str = "", *, text: bool = True) -> QToolButton
         made.setToolButtonStyle(
             style.ToolButtonTextOnly if bare else style.ToolButtonTextBesideIcon
         )
+    return made
+
+
+def menu_button(text: str, actions: Sequence[QAction] = ()) -> QToolButton:
+    made = QToolButton()
+    made.setText(f"{text} ▾")
+    made.setAccessibleName(text)
+    made.setProperty("role", "chip")
+    made.setStyleSheet("QToolButton::menu-indicator { image: none; }")
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(menu := QMenu(made, toolTipsVisible=True))
+    menu.addActions(actions)
+    return made
+
+
+def passing_menu(parent: QWidget) -> QMenu:
+    """Return an empty menu to `popup` once. It deletes itself."""
+    menu = QMenu(parent, toolTipsVisible=True)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def placeholder(view: QAbstractScrollArea, text: str) -> QLabel:
+    """Return text in the middle of `view`, to be shown while that is empty."""
+    made = label(text, "muted", wrap=True)
+    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    view.viewport().setLayout(column(made, margin=16))
     return made
 
 

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from unbraid.storage.project import Result
 from unbraid_app.model import edits
 from unbraid_app.model.choice import SLOTS
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import STRETCH, button, column, label, plain_tip, row
+from unbraid_app.shell.widgets import STRETCH, button, column, label, placeholder, plain_tip, row
 
 _STALE = "The speakers have changed since this was made. Press Separate for a new result."
 
@@ -26,9 +26,7 @@ class ResultsPanel(QWidget):
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self._empty = label("Each press of Separate adds one.", "muted", wrap=True)
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.tree.viewport().setLayout(column(self._empty, margin=16))
+        self._empty = placeholder(self.tree, "Each press of Separate adds one.")
 
         add = partial(services.commands.add, "Separate", group=60, why_not=services.why_no_result)
         for slot in SLOTS:
@@ -45,15 +43,14 @@ class ResultsPanel(QWidget):
 
     def _follow(self) -> None:
         results, tree = self._document.project.results, self.tree
-        tree.blockSignals(True)
-        while tree.topLevelItemCount() > len(results):
-            tree.takeTopLevelItem(len(results))
-        for index, result in enumerate(results):
-            item = tree.topLevelItem(index) or QTreeWidgetItem(tree)
-            self._describe(item, result)
-            if self._choice.result and result.id == self._choice.result.id:
-                tree.setCurrentItem(item)
-        tree.blockSignals(False)
+        with QSignalBlocker(tree):
+            while tree.topLevelItemCount() > len(results):
+                tree.takeTopLevelItem(len(results))
+            for index, result in enumerate(results):
+                item = tree.topLevelItem(index) or QTreeWidgetItem(tree)
+                self._describe(item, result)
+                if self._choice.result and result.id == self._choice.result.id:
+                    tree.setCurrentItem(item)
         self._empty.setVisible(not results)
 
     def _describe(self, item: QTreeWidgetItem, result: Result) -> None:

@@ -1,7 +1,6 @@
 """Puts who spoke when under the lanes, with the commands to go through it and to export it."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
@@ -9,15 +8,12 @@ from PySide6.QtGui import QAction
 from unbraid.audio.sound import Span
 from unbraid.files import distinct_names
 from unbraid_app.listen.bands import Bands
-from unbraid_app.listen.headers import menu_button
+from unbraid_app.listen.jumping import select_next
 from unbraid_app.listen.tab import ListenTab
 from unbraid_app.marking.files import Gather, LabelFiles
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import STRETCH, Elided, button, column, holding, row
+from unbraid_app.shell.widgets import STRETCH, Elided, button, column, holding, menu_button, row
 from unbraid_app.turns.lane import Turns, TurnsLane
-
-CLOSE_SECONDS = 30
-"""A view longer than this zooms in on what was jumped to."""
 
 
 class WhoSpokeWhen(QObject):
@@ -36,6 +32,7 @@ class WhoSpokeWhen(QObject):
         )
         export = menu_button("Save", exports)
         export.setToolTip("Export who spoke when as a label file")
+        export.setAccessibleName("Save who spoke when")
         header = column(
             row(Elided("Who spoke when", "strong"), export, spacing=2),
             row(*(button(jump, "chip") for jump in jumps), STRETCH, spacing=3),
@@ -58,24 +55,13 @@ class WhoSpokeWhen(QObject):
         return self._services.commands.add(
             "Listen",
             f"Next {what}",
-            partial(self._jump, spans),
+            lambda: select_next(self._services, spans()),
             key,
             group=15,
             short=f"{what.split()[0]} ›",
             tip=f"Select the next stretch in which {where}",
             why_not=why_not,
         )
-
-    def _jump(self, spans: Callable[[], tuple[Span, ...]]) -> None:
-        """Select the next one after the playhead, or else the first."""
-        timeline, found = self._services.timeline, spans()
-        ahead = (s for s in found if s.start >= timeline.playhead and s != timeline.selection)
-        if span := next(ahead, found[0] if found else None):
-            if timeline.visible.seconds > 2 * CLOSE_SECONDS or not timeline.in_view(span.stop):
-                start = span.start - (length := min(timeline.visible.seconds, CLOSE_SECONDS)) / 4
-                timeline.show(Span(start, start + length))
-            timeline.select(span)
-            self._services.transport.seek(span.start)
 
     def _gather(self) -> Gather:
         if (tracks := self._services.renderer.tracks) is None:

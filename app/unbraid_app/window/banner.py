@@ -60,6 +60,7 @@ class Banner(QFrame):
         self._apologising = True
         text = f"Something unexpected went wrong. Your work is still here.\n\nThe log is {LOG_FILE}"
         box = message_box(self.window(), QMessageBox.Icon.Critical, text)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Ok))
         box.setDetailedText("".join(traceback.format_exception(error)))
         box.finished.connect(self._apologised)
         box.open()

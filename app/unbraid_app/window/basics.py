@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QKeySequence
 
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import MODES
@@ -14,16 +13,12 @@ class Basics(QObject):
     def __init__(self, services: Services) -> None:
         super().__init__(services.frame)
         self._services = services
-        add, history, key = (
-            services.commands.add,
-            services.document.history,
-            QKeySequence.StandardKey,
-        )
+        add, history = services.commands.add, services.document.history
         open_ = add(
             "File",
             "Open Mixture…",
             self._open_mixture,
-            key.Open,
+            "Ctrl+O",
             group=10,
             icon="open",
             short="Open mixture",
@@ -35,7 +30,7 @@ class Basics(QObject):
             "Edit",
             "Undo",
             history.undo,
-            key.Undo,
+            "Ctrl+Z",
             group=10,
             why_not=lambda: None if history.canUndo() else "There is nothing to undo.",
         )
@@ -43,7 +38,7 @@ class Basics(QObject):
             "Edit",
             "Redo",
             history.redo,
-            "Ctrl+Shift+Z",
+            "Ctrl+Shift+Z; Ctrl+Y",
             group=10,
             why_not=lambda: None if history.canRedo() else "There is nothing to redo.",
         )

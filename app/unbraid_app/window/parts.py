@@ -14,6 +14,7 @@ from unbraid_app.marking.files import LabelFiles
 from unbraid_app.marking.part import Marking
 from unbraid_app.method.part import MethodPart
 from unbraid_app.painting.part import Painting
+from unbraid_app.painting.selection import SelectionPainting
 from unbraid_app.projects.opening import Opening
 from unbraid_app.projects.recovery import Recovery
 from unbraid_app.projects.saving import Saving
@@ -40,6 +41,7 @@ PARTS: list[Callable[[Services], object]] = [
     Marking,
     LabelFiles,
     Painting,
+    SelectionPainting,
     WhoSpokeWhen,
     Saving,
     Opening,

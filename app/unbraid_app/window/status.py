@@ -46,6 +46,7 @@ class JobStatus(QWidget):
             why_not=lambda: None if jobs.busy else "Nothing is running.",
         )
         self.stage, self.curve, self._cost = Elided(), CostCurve(), label(role="muted")
+        self._cost.setMinimumWidth(self.fontMetrics().horizontalAdvance("Cost 8.888e+08"))
         self._bar = ProgressBar("Progress", 220)
         self._running = holding(row(self._cost, self.curve, self._bar, button(cancel), spacing=12))
         layout = row(self.stage, self._running)
