@@ -1,5 +1,6 @@
 """Pictures and rendered tracks, against what they stand for."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import synthetic
 from unbraid import Box, Clip, Hint, Separation, Span
+from unbraid_app.cache import renderer
 from unbraid_app.cache.picture import FLOOR_DB, SHADE_DB, Sketch
 from unbraid_app.cache.tracks import Tracks
 
@@ -81,6 +83,20 @@ def test_an_export_renders_a_gap_alone_and_reads_on_beyond_it(long_window, monke
     monkeypatch.setattr(Separation, "stream", lambda *a: spans.append(Span(*a[1:3])) or stream(*a))
     np.testing.assert_allclose(tracks.reusing().render(), whole, atol=1e-6)
     assert spans == [Span(*hinted.reach(Span(10, 11)))]
+
+
+def test_distant_tracks_wait_for_a_job_and_then_go_on(long_window, monkeypatch, qtbot):
+    window, release = long_window, threading.Event()
+    monkeypatch.setattr(renderer, "AHEAD_SECONDS", 5)
+    window.separate()
+    window.jobs.run("Waiting", lambda _: release.wait(30))
+    window.change(strength=1.0)
+    qtbot.waitUntil(lambda: not window.renderer.busy, timeout=20_000)
+    (gap,) = window.renderer.tracks.missing
+    release.set()
+    assert 5 * 8000 <= gap.start < gap.stop
+    window.settle()
+    assert not window.renderer.tracks.missing
 
 
 def test_an_export_keeps_its_recipe_when_the_strength_changes(window):

@@ -40,9 +40,16 @@ class Renderer(QObject):
     """`tracks` is another result's, or more has been rendered."""
 
     def __init__(
-        self, document: Document, choice: Choice, timeline: Timeline, notices: Notices
+        self,
+        document: Document,
+        choice: Choice,
+        timeline: Timeline,
+        notices: Notices,
+        awaited: Jobs,
     ) -> None:
+        """While the user waits for one of the `awaited` jobs, it acts as if paused."""
         super().__init__()
+        self._awaited = awaited
         self._document, self._choice, self._timeline = document, choice, timeline
         self._kept: OrderedDict[str, Tracks] = OrderedDict()
         self._wanted: tuple[Tracks, ...] = ()
@@ -56,6 +63,7 @@ class Renderer(QObject):
         document.changed.connect(self._follow)
         choice.changed.connect(self._follow)
         timeline.playhead_moved.connect(self._keep_ahead)
+        awaited.changed.connect(self._keep_ahead)
 
     @property
     def tracks(self) -> Tracks | None:
@@ -116,7 +124,7 @@ class Renderer(QObject):
         self.changed.emit()
 
     def _keep_ahead(self) -> None:
-        if self.paused and not self._job and not self._failed and self._next_run():
+        if not self._job and not self._failed and self._next_run():
             self._wake()
 
     def _rest(self) -> None:
@@ -138,7 +146,7 @@ class Renderer(QObject):
         horizon = math.ceil(timeline.playhead / AHEAD_SECONDS + 0.5) * AHEAD_SECONDS
         playing = Span(timeline.playhead, horizon)
         stretches = [playing, timeline.selection, timeline.visible, Span(0, math.inf)]
-        if self.paused:
+        if self.paused or self._awaited.busy:
             stretches, wanted = stretches[:1], wanted[:1]
         pressing = [(tracks, span) for tracks in wanted[:1] for span in tracks.urgent]
         pressing += [

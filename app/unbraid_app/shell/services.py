@@ -44,7 +44,7 @@ class Services:
         self.timeline = Timeline(self.document)
         self.separator = Separator(self.document, self.jobs)
         self.mixture_picture = MixturePicture(self.document, self.timeline, self.notices)
-        self.renderer = Renderer(self.document, self.choice, self.timeline, self.notices)
+        self.renderer = Renderer(self.document, self.choice, self.timeline, self.notices, self.jobs)
         self.loader = Loader(self.document, self.jobs, self.mixture_picture, self.notices)
         self.player = Player(self.notices)
         self.transport = Transport(
