@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
 
 from unbraid.arrays import Floats
@@ -62,13 +61,12 @@ def delay(whole: Sound, part: Sound, on_progress: OnProgress) -> int:
     """Return the sample of `whole` at which `part` begins, at either polarity."""
     rate = min(whole.rate, int(MOST_SEARCHED_SAMPLES / max(whole.seconds, part.seconds)))
     long, short = (samples_of(s, rate, whole.channels, on_progress) for s in (whole, part))
-    size = scipy.fft.next_fast_len(len(long) + len(short), real=True)
-    likeness = np.zeros(size, np.float32)
+    likeness = np.zeros(len(long) + len(short), np.float32)
     for channel in range(whole.channels):
         on_progress(Progress(f"Reading {part.name}", 1))
-        likeness += np.abs(_correlation(long[:, channel], short[:, channel], size))
-    lag = int(np.argmax(likeness))
-    lag -= size * (lag >= len(long))
+        padded = np.pad(long[:, channel], len(short))
+        likeness += np.abs(_correlation(padded, short[:, channel]))
+    lag = int(likeness.argmax()) - len(short)
     if rate == whole.rate:
         return lag
     near = math.ceil(NEAR_SECONDS * whole.rate)
@@ -76,13 +74,15 @@ def delay(whole: Sound, part: Sound, on_progress: OnProgress) -> int:
     sums = np.zeros((2 * near, whole.channels))
     for piece in pieces_at(part, part.rate, on_progress):
         around = whole.read(start, start + len(piece) + 2 * near)
-        size = scipy.fft.next_fast_len(len(around), real=True)
-        sums += _correlation(around, piece, size)[: 2 * near]
+        sums += _correlation(around, piece)
         start += len(piece)
     return earliest + int(np.abs(sums).sum(axis=1).argmax())
 
 
-def _correlation(long: Floats, short: Floats, size: int) -> Floats:
-    """Circular, along the first axis, by the lag of `short`."""
-    one, other = (scipy.fft.rfft(signal, size, axis=0) for signal in (long, short))
-    return scipy.fft.irfft(one * other.conj(), size, axis=0)
+def _correlation(long: Floats, short: Floats) -> Floats:
+    """Along the first axis, at the lags from 0 up to the difference in length."""
+    from scipy import fft  # slow to import, and the window starts with this module
+
+    size = fft.next_fast_len(len(long), real=True)
+    one, other = (fft.rfft(signal, size, axis=0) for signal in (long, short))
+    return fft.irfft(one * other.conj(), size, axis=0)[: len(long) - len(short)]
