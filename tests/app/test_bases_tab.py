@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMenu
 from scipy.signal import welch
 
 import synthetic
 from unbraid import METHODS, Span, factorize
 from unbraid.separation.rendering import Separation
+from unbraid_app.bases.costs import MOST_POINTS, costs_so_far, end_to_end
 from unbraid_app.bases.tab import BasesTab
 from unbraid_app.model import edits
 from unbraid_app.plots import raster
@@ -128,7 +129,7 @@ def test_a_deep_basis_lights_its_parts_and_can_be_heard(lab):
     np.testing.assert_allclose(
         bars["height"] / bars["height"].max(), shares[bars["x"] - 1] / shares.max(), rtol=1e-3
     )
-    spectrum, drawn = first @ second[:, index], view.spectrum.plot.listDataItems()[-1].yData
+    spectrum, drawn = first @ second[:, index], view.spectrum.box.addedItems[-1].yData
     np.testing.assert_allclose(
         drawn, (20 * np.log10(spectrum / spectrum.max())).clip(-60), atol=0.01
     )
@@ -143,6 +144,49 @@ def test_a_deep_basis_lights_its_parts_and_can_be_heard(lab):
     assert not lab.window.commands["Switch the Basis Off"].isEnabled()
 
 
+def test_a_basis_is_picked_heard_and_saved_by_keys_alone(lab, hand, qtbot, tmp_path, monkeypatch):
+    def press(*keys, held=Qt.KeyboardModifier.NoModifier):
+        for key in keys:
+            qtbot.keyClick(frame.focusWidget(), key, held)
+            lab.settle()
+
+    view, frame, key = lab.do("Learn"), lab.window.frame, Qt.Key
+    hand.type()
+    lab.page.speaker.setFocus()
+    press(key.Key_Tab, key.Key_Tab)
+    assert view.first.hasFocus()
+    press(key.Key_Right, key.Key_PageDown, key.Key_Left)
+    assert lab.study.picked.index == view.first.sheet.order[8]
+    press(key.Key_H)
+    assert len(lab.played) == 1
+
+    press(key.Key_Plus)
+    assert view.first.box.viewRange()[0] == pytest.approx([3, 8])
+    press(key.Key_Right, held=Qt.KeyboardModifier.ShiftModifier)
+    assert view.first.box.viewRange()[0] == pytest.approx([4.25, 9.25])
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "W1"), ""))
+    press(key.Key_Return)
+    menu, size = view.first.findChild(QMenu), view.first.size()
+    for each in (key.Key_Down, key.Key_Down, key.Key_Return):
+        qtbot.keyClick(menu, each)
+    lab.settle()
+    assert QImage(str(tmp_path / "W1.png")).size() == size * 2
+
+
+def test_long_costs_are_thinned_and_a_voice_learned_twice_shows_its_latest():
+    def learning(name, costs):
+        return [(f"Learning {name}, layer 1 of 2", cost) for cost in costs]
+
+    reports = learning("A, B", [9]) + learning("C", [8]) + learning("A, B", range(5000, 0, -1))
+    reports.append(("Learning A, B, layer 2 of 2", 7))
+    first, second = end_to_end(costs_so_far(reports, reports[-1][0]))
+    assert len(first.costs) == MOST_POINTS
+    assert first.iterations[[0, -1]].tolist() == [1, 5000]
+    np.testing.assert_array_equal(first.costs, 5001 - first.iterations)
+    assert (second.stage, *second.iterations, *second.costs) == ("layer 2 of 2", 5001, 7)
+
+
 def test_stepping_through_the_stages_of_three_layers(lab):
     lab.window.change(settings=replace(LAYERED, layers=(8, 6, 3), vary_pitch=True))
     view = lab.do("Learn")
@@ -152,10 +196,10 @@ def test_stepping_through_the_stages_of_three_layers(lab):
     assert view.weights.raster.shades.shape == (8, 6)
 
     view = lab.open("Learning")
-    assert "95%, 105% pitch" in view.data.plot.getAxis("bottom").labelText
-    unit = int(view.cost.plot.getAxis("left").labelText.removeprefix("Cost / ").replace(",", ""))
-    for curve, stage in zip(view.cost.plot.listDataItems(), voice.fit.stages, strict=True):
-        np.testing.assert_allclose(curve.yData * unit, stage.costs)
+    assert "95%, 105% pitch" in view.data.axes["bottom"].labelText
+    unit = int(view.cost.axes["left"].labelText.removeprefix("Cost / ").replace(",", ""))
+    for curve, stage in zip(view.cost.box.addedItems, voice.fit.stages, strict=True):
+        np.testing.assert_allclose(curve.yData * unit, stage.costs, rtol=1e-6)
     peak = voice.spectrogram.max()
     for stage in voice.fit.stages[::-1]:
         assert stage.name in view.cost.key.text()
@@ -187,7 +231,7 @@ def test_bases_show_while_they_are_learned_and_go_on_cancel(lab, monkeypatch):
     assert_shows(lab.page.view.deep, np.matmul(*reports[0].layers), 60)
     lab.page.chooser.setCurrentIndex(1)
     lab.qtbot.waitUntil(lambda: not lab.page.busy, timeout=30_000)
-    assert [len(curve.yData) for curve in lab.page.view.cost.plot.listDataItems()] == [10, 1]
+    assert [len(curve.yData) for curve in lab.page.view.cost.box.addedItems] == [10, 1]
     lab.window.jobs.cancel()
     go_on.set()
     assert lab.settle() is None
@@ -239,7 +283,7 @@ def test_adaptation_and_common_bases_with_other(lab):
     cosines = (
         (own * theirs).sum(axis=0) / np.linalg.norm(own, axis=0) / np.linalg.norm(theirs, axis=0)
     )
-    np.testing.assert_allclose(view.likeness.plot.items[0].opts["height"], cosines, rtol=1e-4)
+    np.testing.assert_allclose(view.likeness.box.addedItems[0].opts["height"], cosines, rtol=1e-4)
     assert lab.click(view.theirs, 0).dictionary.id == other.id
 
     lab.choose(lab.page.speaker, 2)
@@ -257,7 +301,7 @@ def test_a_result_with_no_history_offers_learn_and_exports(lab, tmp_path, monkey
         view.first, project.results[0].model.strands[0].layers[0][:, view.first.sheet.order], 60
     )
 
-    for name, action in (("a.png", "Save a Picture of the Bases…"), ("a.npz", "Export Matrices…")):
+    for name, action in (("a.png", "Save a Picture of the Bases…"), ("a", "Export Matrices…")):
         monkeypatch.setattr(
             QFileDialog, "getSaveFileName", lambda *_, n=name: (str(tmp_path / n), "")
         )

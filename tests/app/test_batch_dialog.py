@@ -46,6 +46,14 @@ def test_a_bad_file_does_not_stop_the_rest(window, dialog, tmp_path):
     assert (tmp_path / "out/a/a.rttm").exists()
     assert not (tmp_path / "out/b").exists()
 
+    assert not dialog.remove.isEnabled()
+    dialog.table.setCurrentItem(dialog.table.topLevelItem(1))
+    press(dialog, "Remove")
+    dialog.destination.typed.setText(str(tmp_path / "again"))
+    press(dialog, "Separate")
+    window.settle()
+    assert dialog.status.text() == "2 separated."
+
 
 @pytest.mark.parametrize("answer", ["Cancel", "Replace"])
 def test_nothing_is_replaced_unasked(window, qtbot, dialog, tmp_path, answer):
@@ -77,4 +85,5 @@ def test_stop_keeps_what_is_finished(window, qtbot, dialog, tmp_path, monkeypatc
     press(dialog, "Stop")
     window.settle()
     assert dialog.status.text() == "1 separated, 2 not done."
+    assert dialog.table.topLevelItem(2).text(1) == "Not done"
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a"]

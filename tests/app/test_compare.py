@@ -104,7 +104,7 @@ def test_the_table_and_its_csv_hold_the_engines_scores(window, compared, tmp_pat
     window.document.edit(
         "Rename", edits.with_speaker_changed(project, project.speakers[0].id, name="=Host")
     )
-    monkeypatch.setattr(Pickers, "new_file", lambda *_: tmp_path / "scores.csv")
+    monkeypatch.setattr(Pickers, "new_file", lambda *_: tmp_path / "scores")
     window.do("Export Scores…")
     window.settle()
     records = list(csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()))
@@ -150,6 +150,36 @@ def test_another_row_goes_on_at_the_same_sample(window, tab, compared, qtbot):
     assert window.player.feed.position == feed.position > 0
 
 
+def test_the_scores_are_heard_by_keys_alone(window, tab, compared, hand, qtbot):
+    def press(*keys):
+        for key in keys:
+            qtbot.keyClick(window.frame.focusWidget(), key)
+
+    key, outcome, audition = Qt.Key, tab.bench.outcome, compared.audition
+    hand.type()
+    press(key.Key_Up, key.Key_Return)
+    assert audition.playing
+    assert audition.sound is outcome.rows[1].tracks[0]
+    press(key.Key_Space, key.Key_Tab, key.Key_Right, key.Key_PageDown)
+    assert compared.true.hasFocus()
+    assert compared.recovered.playhead.value() == pytest.approx(11 / 20)
+    press(key.Key_Space)
+    assert audition.playing
+    press(key.Key_Plus, key.Key_Tab, key.Key_Return)
+    assert audition.sound is outcome.known.truths[0]
+    assert compared.recovered.box.viewRange()[0] == pytest.approx([0.25, 0.75])
+
+
+def test_the_tab_says_that_it_is_comparing_until_that_ends(window, tab):
+    ids = (speaker.id for speaker in window.document.project.speakers)
+    window.change(truths=dict.fromkeys(ids, window.document.project.mixture))
+    window.do("Compare Methods")
+    assert tab.page.running.isVisible()
+    window.jobs.cancel()
+    window.settle()
+    assert not tab.page.running.isVisible()
+
+
 def test_a_test_mixture_has_its_ratio_warns_of_reuse_and_is_undone(window, tab, answer, qtbot):
     before = window.document.project
     assert tab.page.empty.isVisible()
@@ -187,6 +217,7 @@ def test_attached_sources_are_found_and_a_foreign_one_is_refused(window, tab, an
     dialog = answer(AttachDialog, [low, np.random.default_rng(0).normal(0, 0.1, len(low))])
     assert "take 1.wav is not found" in dialog.problem.text()
     assert dialog.isVisible()
+    assert dialog.height() >= dialog.heightForWidth(dialog.width())
     assert not window.document.project.truths
     answer(AttachDialog, [np.r_[np.zeros(300), low / 4], high])
     project = window.document.project
@@ -232,6 +263,24 @@ def test_blind_listening_looks_the_same_either_way_until_the_choice(
     dialog.reject()
     assert compared.isVisible()
     assert window.player.feed is None
+
+
+def test_blind_trials_are_done_by_keys_alone(window, compared, qtbot):
+    def press(*keys):
+        qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=60_000)
+        for key in keys:
+            qtbot.keyClick(dialog.focusWidget(), key)
+
+    window.do("Blind A/B…")
+    dialog, key = window.frame.findChild(BlindDialog), Qt.Key
+    dialog.activateWindow()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    press(key.Key_Tab, key.Key_Tab, key.Key_Tab)
+    for trial in (1, 2):
+        press(key.Key_Space, key.Key_Tab, key.Key_Space, key.Key_Tab, key.Key_Space)
+        assert dialog.verdict.text().startswith("You preferred B")
+        assert f"of {trial}" in dialog.tally.text()
+        press(key.Key_Space)
 
 
 def test_a_blind_pair_is_two_different_methods_in_either_order(tab, compared):

@@ -5,6 +5,7 @@ import json
 import multiprocessing
 
 import pytest
+from PySide6.QtCore import Qt
 
 import synthetic
 from unbraid.lab.experiments import EXPERIMENTS, Options
@@ -42,10 +43,12 @@ def test_a_run_is_cancelled_resumed_and_shown(dialog, qtbot, tmp_path, monkeypat
         box.setCurrentText(sex)
     dialog.start.click()
     qtbot.waitUntil(lambda: bool(multiprocessing.active_children()), timeout=PATIENCE)
+    assert dialog.focusWidget() is dialog.cancel
     dialog.cancel.click()
     qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=PATIENCE)
     assert not multiprocessing.active_children()
     assert (dialog.start.text(), dialog.report) == ("Resume", None)
+    assert dialog.focusWidget() is dialog.start
 
     dialog.start.click()
     qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=PATIENCE)
@@ -66,6 +69,25 @@ def test_a_run_is_cancelled_resumed_and_shown(dialog, qtbot, tmp_path, monkeypat
     dialog.start.click()
     qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=PATIENCE)
     assert "holds another run" in dialog.problem.text()
+    dialog.experiment.setCurrentIndex(1)
+    assert not dialog.problem.isVisible()
+
+
+def test_the_tab_key_goes_through_the_pairs_and_on_to_the_buttons(dialog, qtbot):
+    dialog.activateWindow()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    dialog.corpus.setFocus()
+    dialog.corpus.setText(dialog.corpus.text() + "/../speech")
+    qtbot.keyClick(dialog.corpus, Qt.Key.Key_Tab)
+    qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=PATIENCE)
+    stops = []
+    for _ in range(30):
+        stops.append(dialog.focusWidget())
+        qtbot.keyClick(stops[-1], Qt.Key.Key_Tab)
+    (pair,) = dialog.pairs.rows
+    assert stops[0].accessibleName() == "Choose the speech folder"
+    landmarks = [*pair.names, pair.remove, dialog.out, dialog.start, dialog.experiment]
+    assert sorted(landmarks, key=stops.index) == landmarks
 
 
 def test_closing_the_window_in_mid_run_leaves_no_process(window, dialog, qtbot):

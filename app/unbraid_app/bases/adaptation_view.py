@@ -52,7 +52,7 @@ class AdaptationView(InspectingView):
             before, after = (sheet(dictionary, depth, order, look, each) for each in pair)
             peaks = np.maximum(*pair).max(axis=0)
             old, new = (raster.decibels(each, peaks, BASIS_DB)[:, order] for each in pair)
-            shaded = raster.linear(new - old, -CHANGE_DB, CHANGE_DB, "dB")
+            shaded = raster.linear(new - old, -CHANGE_DB, CHANGE_DB)
             shaded = raster.by_frequency(shaded, settings.transform.frequencies, log=look.log)
             close, amounts = detail(picked, on_progress), moved.amounts
 

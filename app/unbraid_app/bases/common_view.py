@@ -15,7 +15,6 @@ from unbraid_app.plots.curves import CurvePanel
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import NOBODY_COLOUR, speaker_colour
 from unbraid_app.shell.widgets import label
-from unbraid_app.wording import short
 
 _PAIR = "Pair, most alike first"
 
@@ -59,32 +58,28 @@ class CommonView(InspectingView):
             def draw() -> None:
                 alike, colours = int((cosines >= ALIKE).sum()), self._services.theme.colours
                 self.note.setText(
-                    f"Each basis stands opposite the other's closest. Pairs with a cosine of "
-                    f"{ALIKE} or more, {alike} of {len(pairs)} here, can stand in for each other "
-                    "and cause leakage."
+                    f"Each basis faces the other's closest. {alike} of {len(pairs)} pairs have a "
+                    f"cosine of {ALIKE} or more, and can leak."
                 )
                 places = np.arange(len(pairs)) + 1
                 self.likeness.clear()
                 self.likeness.bars(places, cosines, NOBODY_COLOUR)
                 if alike:
                     self.likeness.bars(places[:alike], cosines[:alike], colours.accent)
-                self.likeness.curve([0, len(pairs) + 1], [ALIKE] * 2, colours.text, dashed=True)
+                self.likeness.curve([0.5, len(pairs) + 0.5], [ALIKE] * 2, colours.text)
                 beside = []
                 for panel, shown, opposite in zip(
                     (self.own, self.theirs), sheets, sheets[::-1], strict=True
                 ):
                     owner = shown.dictionary
-                    panel.lay_out(
-                        shown, f"{short(study.name(owner.id))}: {owner.symbol(owner.depth)}", _PAIR
-                    )
+                    title = f"{owner.symbol(owner.depth)} of {study.name(owner.id)}"
+                    panel.lay_out(shown, title, _PAIR)
                     if close and (place := shown.place_of(close.basis)) is not None:
-                        twin, spectrum = opposite.at(place), opposite.at(place).spectrum
-                        spectrum = (
-                            spectrum * np.linalg.norm(close.spectrum) / np.linalg.norm(spectrum)
-                        )
+                        twin = opposite.at(place)
+                        gain = np.linalg.norm(close.spectrum) / np.linalg.norm(twin.spectrum)
                         colour = speaker_colour(self._services.document.speaker(twin.dictionary.id))
                         name = f"the other's {twin.index + 1}: cosine {cosines[place]:.2f}"
-                        beside = [(name, spectrum, colour)]
+                        beside = [(name, twin.spectrum * gain, colour)]
                         self.likeness.bars([place + 1], [cosines[place]], colours.text)
                 self._inspect(close, beside)
 

@@ -58,6 +58,7 @@ class Dictionary:
     """Among the trial's dictionaries."""
     strand: Strand | None = None
     """Its place in a result, if it has one."""
+    _bases: dict[int, Floats] = field(default_factory=dict, init=False)
 
     @property
     def depth(self) -> int:
@@ -72,7 +73,10 @@ class Dictionary:
         return symbol(*range(1, depth + 1)) if self.full_depth > 1 else "W"
 
     def bases(self, depth: int | None = None) -> Floats:
-        return bases.bases_at(self.layers, depth, self.settings.exponent)
+        depth = depth or self.depth
+        if depth not in self._bases:
+            self._bases[depth] = bases.bases_at(self.layers, depth, self.settings.exponent)
+        return self._bases[depth]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from unbraid_app.plots.raster import LOWEST_HERTZ, decibels
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import speaker_colour
 from unbraid_app.shell.widgets import Elided, button, row
-from unbraid_app.wording import short
 
 Beside = tuple[str, Floats, QColor | str]
 """A spectrum to draw beside the basis: its name, its magnitudes and its colour."""
@@ -53,7 +52,7 @@ class InspectingView(View):
         if not detail or not (trial := detail.basis.dictionary.trial):
             self.facts.setText("")
             self.spectrum.clear()
-            how = "Click a basis above, or step through them with the arrow keys."
+            how = "Click a basis above, or Tab to its picture and press ← or →."
             self.spectrum.say("A basis can be picked once it is learned." if study.live else how)
             self.activation.say("When the basis is in use will be shown here.")
             self.spectrum.name("Spectrum")
@@ -61,7 +60,7 @@ class InspectingView(View):
             return
         basis, owner, log = detail.basis, detail.basis.dictionary, study.look.log
         colour = speaker_colour(self._services.document.speaker(owner.id))
-        title = f"basis {basis.index + 1} of {owner.symbol(basis.depth)}"
+        title = f"Basis {basis.index + 1} of {owner.symbol(basis.depth)}, {study.name(owner.id)}"
         pitch = "no pitch" if np.isnan(detail.pitch) else f"pitch {detail.pitch:.0f} Hz"
         sheets = (panel.sheet for panel in self.findChildren(SheetPanel) if panel.sheet)
         places = (place for sheet in sheets if (place := sheet.place_of(basis)) is not None)
@@ -78,7 +77,7 @@ class InspectingView(View):
         for _, spectrum, tint in curves:
             self.spectrum.curve(across, decibels(spectrum[seen], peak, BASIS_DB), tint)
         self.spectrum.name_colours([(name, tint) for name, _, tint in curves if beside])
-        self.spectrum.name(f"{short(study.name(owner.id))}, {title}")
+        self.spectrum.name(title)
         self.spectrum.mark_octaves("bottom", log)
         self.spectrum.show_whole()
         self.activation.clear()

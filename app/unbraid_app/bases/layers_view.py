@@ -52,10 +52,8 @@ class LayersView(InspectingView):
 
             first, deep, weights = of(dictionary, 1), None, None
             if depth > 1:
-                deep, rows = (
-                    of(dictionary, depth),
-                    order_of(dictionary, depth - 1, look, on_progress),
-                )
+                deep = of(dictionary, depth)
+                rows = order_of(dictionary, depth - 1, look, on_progress)
                 layer = dictionary.layers[depth - 1][rows][:, deep.order]
                 weights = replace(deep, raster=raster.levels(layer, layer.max(axis=0), _WEIGHT_DB))
             rival = plain if isinstance(plain, str) else of(plain, 1)
@@ -69,7 +67,8 @@ class LayersView(InspectingView):
         self.depth_box.setVisible(layers > 2)
         if self.depth_box.count() != layers - 1:
             self.depth_box.clear()
-            self.depth_box.addItems([dictionary.symbol(depth) for depth in range(2, layers + 1)])
+            for depth in range(2, layers + 1):
+                self.depth_box.addItem(f"Depth {depth}: {dictionary.symbol(depth)}")
             self.depth_box.setCurrentIndex(layers - 2)
 
     def _draw(

@@ -1,27 +1,22 @@
 """The stages of learning a voice: X, what the layers make of it, H, and the cost."""
 
-import itertools
-
-import numpy as np
 from PySide6.QtWidgets import QTabBar
 
 from unbraid.nmf.layered import Stage, reconstruct
-from unbraid.progress import OnProgress, Progress
+from unbraid.progress import OnProgress
 from unbraid.separation.settings import Settings
 from unbraid.separation.voices import PITCHES
+from unbraid_app.bases.costs import CostPanel, Costs, costs_so_far, end_to_end
 from unbraid_app.bases.dictionary import Dictionary
 from unbraid_app.bases.sheet_panel import HERTZ
 from unbraid_app.bases.study import Study
 from unbraid_app.bases.view import Drawing, Preparation, View
 from unbraid_app.method.fields import COSTS
 from unbraid_app.plots import raster
-from unbraid_app.plots.curves import CurvePanel
 from unbraid_app.plots.image import ImagePanel
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.theme import SPEAKER_COLOURS
 
 _H_DB = 40
-Costs = list[tuple[str, tuple[float, ...]]]
 
 
 class LearningView(View):
@@ -29,10 +24,8 @@ class LearningView(View):
 
     def __init__(self, services: Services, study: Study) -> None:
         super().__init__(services, study)
-        self.data = ImagePanel(services, "X", y=HERTZ)
-        self.rebuilt = ImagePanel(services, y=HERTZ)
-        self.gains = ImagePanel(services, y="Basis")
-        self.cost = CurvePanel(services, "Cost", "Iteration", "Cost")
+        self.data, self.rebuilt = ImagePanel(services, HERTZ), ImagePanel(services, HERTZ)
+        self.gains, self.cost = ImagePanel(services, "Basis"), CostPanel(services)
         self.stage = QTabBar(drawBase=False)
         self.stage.setAccessibleName("Stage of learning")
         self.stage.currentChanged.connect(lambda _: study.changed.emit())
@@ -40,7 +33,7 @@ class LearningView(View):
         for place, panel in enumerate((self.data, self.rebuilt, self.cost, self.gains)):
             self.grid.addWidget(panel, *divmod(place, 2))
             panel.stepped.connect(self._step)
-            panel.plot.getAxis("left").setWidth(56)
+            panel.axes["left"].setWidth(56)
         self.data.zoom_with(self.rebuilt, x=True, y=True)
         self.gains.zoom_with(self.rebuilt, x=True)
 
@@ -53,10 +46,11 @@ class LearningView(View):
 
     def prepare(self, dictionary: Dictionary) -> Preparation:
         live, separator, log = self._study.live, self._services.separator, self._study.look.log
+        job, costs = self._services.jobs.current, Costs()
         if live and live.activations is not None:
-            settings, data, costs = dictionary.settings, None, self._costs_so_far(live)
+            settings, data = dictionary.settings, None
             self._offer_stages([])
-            stage, chosen = Stage(live.stage, live.layers, live.activations, ()), len(costs) - 1
+            stage, chosen = Stage(live.stage, live.layers, live.activations, ()), -1
             note = live.stage
         else:
             voice, settings = self._study.voices[dictionary.id], separator.learned_from.settings
@@ -68,10 +62,9 @@ class LearningView(View):
                 note = "These are the stages of the latest learning, not of this result's bases."
 
         def work(_: OnProgress) -> Drawing:
-            peak, hertz = (
-                None if data is None else float(data.max()),
-                settings.transform.frequencies,
-            )
+            curves = end_to_end(costs_so_far(job.costs[:], live.stage) if job and live else costs)
+            peak = None if data is None else float(data.max())
+            hertz = settings.transform.frequencies
             rebuilt = reconstruct(stage.layers, stage.activations, settings.exponent)
             given, made = (
                 None if x is None else raster.by_frequency(raster.levels(x, peak), hertz, log=log)
@@ -93,7 +86,7 @@ class LearningView(View):
                         panel.draw(shown)
                     else:
                         panel.say("X is shown when the learning ends.")
-                self._draw_costs(costs, chosen, settings)
+                self.cost.draw(curves, chosen, COSTS[settings.divergence])
 
             return draw
 
@@ -111,30 +104,6 @@ class LearningView(View):
 
     def _step(self, by: int) -> None:
         self.stage.setCurrentIndex(self.stage.currentIndex() + by)
-
-    def _costs_so_far(self, live: Progress) -> Costs:
-        """The running job's costs for this voice, which are its latest under that name."""
-        job, voice = self._services.jobs.current, live.stage.rpartition(", ")[0]
-        entries = [(stage.rpartition(", "), cost) for stage, cost in (job.costs[:] if job else ())]
-        runs = [
-            list(run)
-            for whose, run in itertools.groupby(entries, lambda e: e[0][0])
-            if whose == voice
-        ]
-        stages = itertools.groupby(runs[-1] if runs else [], lambda entry: entry[0][2])
-        return [(name, tuple(cost for _, cost in run)) for name, run in stages]
-
-    def _draw_costs(self, costs: Costs, chosen: int, settings: Settings) -> None:
-        self.cost.clear()
-        greatest = max((max(values, default=0) for _, values in costs), default=0)
-        unit = 1000 ** int(np.log10(max(greatest, 1)) // 3)
-        self.cost.name(f"Cost by stage ({COSTS[settings.divergence]})", y=f"Cost / {unit:,}")
-        done = 0
-        for place, (_, values) in enumerate(costs):
-            steps, width = done + 1 + np.arange(len(values)), 3 if place == chosen else 1
-            self.cost.curve(steps, np.array(values) / unit, SPEAKER_COLOURS[place], width=width)
-            done += len(values)
-        self.cost.name_colours([(name, SPEAKER_COLOURS[i]) for i, (name, _) in enumerate(costs)])
 
 
 def _about(stage: int, layers: int) -> str:

@@ -90,7 +90,7 @@ class Page(QWidget):
         return self._soon.isActive() or self.worker.busy
 
     def chosen_panel(self) -> Panel | None:
-        """The picture that was clicked last, or else the first."""
+        """The picture that has the focus, or else the first."""
         panels = [p for p in self.findChildren(Panel) if p.isVisible() and not p.message.text()]
         first = min(panels, key=lambda panel: (panel.y(), panel.x()), default=None)
         return next((panel for panel in panels if panel is self.window().focusWidget()), first)
@@ -126,6 +126,8 @@ class Page(QWidget):
         if title not in self._views:
             self._views[title] = VIEWS[title](self._services, self._study)
             self._stack.addWidget(self._views[title])
+            self._schedule()  # making it and showing it are each enough for one turn
+            return
         view = self._views[title]
         self.order.setVisible(view.orders_bases)
         if reason := view.why_not(dictionary):

@@ -74,15 +74,16 @@ def detail(basis: Basis | None, on_progress: OnProgress) -> Detail | None:
     owner, depth, index = basis.dictionary, basis.depth, basis.index
     explanation, settings = trial.explanation(on_progress), owner.settings
     spectra, gains = owner.bases(depth), explanation.activations(owner.position, depth)
-    frequencies = settings.transform.frequencies
-    parts = bases.first_layer_weights(owner.layers, index, depth, settings.exponent)
+    frequencies, alone = settings.transform.frequencies, spectra[:, [index]]
     return Detail(
         basis,
         spectra[:, index],
         explanation.times + np.float32(trial.start),
         gains[index],
-        float(bases.pitch(spectra, frequencies)[index]),
-        float(bases.brightness(spectra, frequencies)[index]),
+        float(bases.pitch(alone, frequencies)[0]),
+        float(bases.brightness(alone, frequencies)[0]),
         float(bases.use(spectra, gains)[index]),
-        parts if depth > 1 else None,
+        bases.first_layer_weights(owner.layers, index, depth, settings.exponent)
+        if depth > 1
+        else None,
     )

@@ -23,9 +23,9 @@ class SheetPanel(ImagePanel):
         self.sheet: Sheet | None = None
         self.veil = pg.ImageItem(axisOrder="row-major")
         self.weights = pg.BarGraphItem(x=[0], height=[0], width=1, brush=_MARK, pen=_MARK)
-        self.outline = pg.PlotCurveItem(pen=pg.mkPen(_MARK))
+        self.outline = pg.PlotCurveItem(pen=self.pen(_MARK, 1.5))
         for item in (self.veil, self.weights, self.outline):
-            self.plot.addItem(item)
+            self.box.addItem(item)
         self.clicked.connect(self._pick_at)
         self.stepped.connect(self._step)
 
@@ -61,7 +61,7 @@ class SheetPanel(ImagePanel):
         if message:
             self.sheet = None
 
-    def _pick_at(self, x: float, _: float) -> None:
+    def _pick_at(self, x: float, *_: float) -> None:
         if self.sheet and self.sheet.dictionary.trial:
             self._study.pick(self.sheet.at(round(x) - 1))
 
@@ -73,4 +73,4 @@ class SheetPanel(ImagePanel):
         left, right = self.box.viewRange()[0]
         if not left <= x <= right:
             self.box.translateBy(x=x - (left + right) / 2)
-        self._pick_at(x, 0)
+        self._pick_at(x)

@@ -1,5 +1,6 @@
 """The Bases tab and its actions. Its contents are built when it is first shown."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -22,7 +23,7 @@ class BasesTab(LazyTab["Page"]):
         study = Study(services)
         super().__init__(services, "Bases", "unbraid_app.bases.page", study)
         self.study = study
-        self.hearing = Hearing(services, self.study, self._why_nothing)
+        self.hearing = Hearing(services, study, self._why_nothing)
         tabs, add = services.frame.tabs, services.commands.add
         add(
             "Lab",
@@ -30,13 +31,15 @@ class BasesTab(LazyTab["Page"]):
             self._save_picture,
             group=20,
             short="Save picture",
-            tip="Save the picture that you clicked last as PNG. A right click on one does so too",
+            tip="Save the outlined picture as PNG. A right click or Enter on one does so too",
             why_not=self._why_nothing,
         )
         add(
             "Lab",
             "Export Matrices…",
-            self._export,
+            lambda: services.pickers.save_as(
+                "matrices", "Export the matrices", "bases", ".npz", self._export, kind="NumPy"
+            ),
             group=20,
             short="Export matrices",
             tip="Save every speaker's layers, bases and H as .npz",
@@ -64,15 +67,10 @@ class BasesTab(LazyTab["Page"]):
         else:
             self._services.notices.tell("There is no picture in this view to save.")
 
-    def _export(self) -> None:
+    def _export(self, path: Path) -> None:
         services, study = self._services, self.study
         every, voices = list(study.dictionaries.values()), {} if study.result else study.voices
         names = [study.name(each.id) for each in every]
-        path = services.pickers.new_file(
-            "matrices", "Export the matrices", "bases.npz", "NumPy archives (*.npz)"
-        )
-        if not path:
-            return
 
         def gains(each: Dictionary, on_progress: OnProgress) -> Floats | None:
             if each.id in voices:

@@ -4,29 +4,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QCheckBox,
-    QFormLayout,
-    QPushButton,
-    QTreeWidgetItem,
-)
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFormLayout, QPushButton
 
 from unbraid.progress import Progress
-from unbraid.separation.batch import Batch, Outcome, without_marks
+from unbraid.separation.batch import Batch, without_marks
 from unbraid.separation.settings import METHOD_TITLES
+from unbraid_app.batch.listing import MixtureList
 from unbraid_app.batch.run import BatchRun
 from unbraid_app.shell.destination import Destination
-from unbraid_app.shell.dialog import Dialog, Table
+from unbraid_app.shell.dialog import Dialog
 from unbraid_app.shell.pickers import dropped_paths
 from unbraid_app.shell.questions import ask_to_replace
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import STRETCH, Elided, ProgressBar, holding, label, row
-from unbraid_app.wording import counted, short
+from unbraid_app.wording import short
 
 LABEL_KINDS = {".txt": "Audacity labels", ".rttm": "RTTM"}
-_WAITING = "Waiting"
 
 
 class BatchDialog(Dialog):
@@ -35,30 +29,27 @@ class BatchDialog(Dialog):
         self.setAcceptDrops(True)
         self._services, self._project = services, services.document.project
         self._inputs: list[Path] = []
-        self._rows: list[tuple[Path, QTreeWidgetItem]] = []
-        self._outcomes: list[Outcome] | None = None
-        """None until the rows are those of a run."""
         self.run = BatchRun(self, services.jobs, services.separator.learner)
 
-        self.table = Table("Mixtures", ["Mixture", "Outcome"], width=220)
-        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
-        self.table.setMinimumHeight(170)
+        self.table = MixtureList(services.theme)
         self.status, self._detail = Elided(), label(role="muted", wrap=True)
         self._bar = ProgressBar("Progress", 220)
         self._choosing, self._fields = holding(self._list_buttons()), holding(self._form())
         self.start = self.add_button("Separate", self._check)
         self.start.setDefault(True)
         names = ", ".join(short(speaker.name) for speaker in self._project.speakers)
-        about = label(
-            f"Speakers: {names}. Method: {METHOD_TITLES[self._project.method]}.", wrap=True
-        )
+        method = METHOD_TITLES[self._project.method]
+        about = label(f"Separates {names} by {method}, with the present settings.", wrap=True)
         progress = row(self.status, self._bar)
         self.lay_out(about, self.table, self._detail, self._choosing, self._fields, progress)
+        self.resize(760, 540)
 
         self.table.currentItemChanged.connect(self._show_detail)
+        self.table.itemSelectionChanged.connect(self._follow)
         self.destination.changed.connect(self._follow)
+        self.run.over.connect(self.table.end_run)
         self.run.changed.connect(self._follow)
-        self.run.finished_one.connect(self._note)
+        self.run.finished_one.connect(self.table.note)
         self.run.refused.connect(self.complain)
         services.jobs.progressed.connect(self._show_progress)
         self._list([])
@@ -79,17 +70,14 @@ class BatchDialog(Dialog):
         self.add(dropped_paths(event.mimeData()))
 
     def _list_buttons(self) -> QBoxLayout:
-        pickers, buttons = self._services.pickers, []
-        for text, run in {
-            "Add Files…": lambda: self.add(pickers.files("mixture", "Add mixtures")),
-            "Add a Folder…": lambda: self.add(
-                filter(None, [pickers.folder("mixture", "Add a folder")])
-            ),
-            "Remove": self._remove,
-        }.items():
-            buttons.append(QPushButton(text, autoDefault=False))
-            buttons[-1].clicked.connect(run)
-        return row(*buttons, STRETCH)
+        files, folder, self.remove = (
+            QPushButton(text, autoDefault=False)
+            for text in ("Add Files…", "Add a Folder…", "Remove")
+        )
+        files.clicked.connect(self._add_files)
+        folder.clicked.connect(self._add_folder)
+        self.remove.clicked.connect(self._remove)
+        return row(files, folder, self.remove, STRETCH)
 
     def _form(self) -> QFormLayout:
         form = QFormLayout(verticalSpacing=10, horizontalSpacing=16)
@@ -100,19 +88,22 @@ class BatchDialog(Dialog):
         form.addRow("", label("Each mixture’s tracks go in a folder of its name there.", "muted"))
         return form
 
+    def _add_files(self) -> None:
+        self.add(self._services.pickers.files("mixture", "Add mixtures"))
+
+    def _add_folder(self) -> None:
+        if folder := self._services.pickers.folder("mixture", "Add a folder"):
+            self.add([folder])
+
     def _remove(self) -> None:
-        self._list([path for path, item in self._rows if not item.isSelected()])
+        self._list(self.table.unselected)
+        self.table.setFocus()
 
     def _list(self, inputs: list[Path]) -> None:
-        self._inputs, self._outcomes = inputs, None
-        self._fill(inputs, "")
+        self._inputs = inputs
+        self.table.fill(inputs)
         self.complain(None)
         self._follow()
-
-    def _fill(self, paths: list[Path], state: str) -> None:
-        self.table.clear()
-        self._rows = [(path, self.table.add(path.name or str(path), state)) for path in paths]
-        self._show_detail()
 
     def _check(self) -> None:
         project = self._project
@@ -130,8 +121,7 @@ class BatchDialog(Dialog):
 
         def checked(mixtures: list[Path], present: list[Path]) -> None:
             def go() -> None:
-                self._outcomes = []
-                self._fill(mixtures, _WAITING)
+                self.table.fill(mixtures, running=True)
                 self.run.separate(replace(batch, mixtures=mixtures, overwrite=bool(present)))
 
             if present:
@@ -143,18 +133,6 @@ class BatchDialog(Dialog):
         self.destination.remember()
         self.run.check(batch, checked)
 
-    def _note(self, outcome: Outcome) -> None:
-        if self._outcomes is None:
-            return
-        item = self._rows[len(self._outcomes)][1]
-        self._outcomes.append(outcome)
-        written = " ".join([f"Done: {counted(len(outcome.written), 'file')}.", *outcome.notes])
-        self.table.put(item, 1, f"Failed: {outcome.error}" if outcome.error else written)
-        if outcome.error:
-            for place in range(self.table.columnCount()):
-                item.setBackground(place, QColor(self._services.theme.colours.error))
-        self.table.scrollToItem(item)
-
     def _show_detail(self) -> None:
         """An outcome may be longer than its cell."""
         item = self.table.currentItem()
@@ -162,36 +140,23 @@ class BatchDialog(Dialog):
         self._detail.setVisible(bool(self._detail.text()))
 
     def _show_progress(self, progress: Progress) -> None:
-        at = len(self._outcomes or ())
-        counting = self._outcomes is not None and at < len(self._rows)
-        self.status.setText(f"{at + 1} of {len(self._rows)}: " * counting + progress.stage)
+        self.status.setText(self.table.place + progress.stage)
         self._bar.fill(progress.fraction)
 
     def _follow(self) -> None:
         busy = self.run.busy
         for part in (self._choosing, self._fields):
             part.setEnabled(not busy)
+        self.remove.setEnabled(chosen := self.table.selectionModel().hasSelection())
+        self.remove.setToolTip("" if chosen else "Select some mixtures first.")
         self._bar.setVisible(busy)
         self.leave.setText("Stop" if busy else "Close")
         self.start.setEnabled(not busy and not self._why_not())
         if not busy:
-            self.status.setText(self._why_not() or self._summary())
+            self._show_detail()
+            self.status.setText(self._why_not() or self.table.summary)
 
     def _why_not(self) -> str | None:
         if not self._inputs:
             return "Add the recordings to separate, or drop files and folders here."
         return self.destination.why_not()
-
-    def _summary(self) -> str:
-        if self._outcomes is None:
-            return ""
-        left = self._rows[len(self._outcomes) :]
-        for _, item in left:
-            self.table.put(item, 1, "Not done")
-        failed = sum(outcome.error is not None for outcome in self._outcomes)
-        counts = {
-            "separated": len(self._outcomes) - failed,
-            "failed": failed,
-            "not done": len(left),
-        }
-        return ", ".join(f"{count} {what}" for what, count in counts.items() if count) + "."

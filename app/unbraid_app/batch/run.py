@@ -21,6 +21,8 @@ class BatchRun(QObject):
     changed = Signal()
     """Work began or ended."""
     finished_one = Signal(Outcome)
+    over = Signal()
+    """No work is left."""
     refused = Signal(str)
 
     def __init__(self, parent: QObject, jobs: Jobs, learner: Learner) -> None:
@@ -60,6 +62,8 @@ class BatchRun(QObject):
             self._pending.remove(job)
             if isinstance(job.error, UnbraidError):
                 self.refused.emit(str(job.error))
+            if not self.busy:
+                self.over.emit()
             self.changed.emit()
 
         job = self._jobs.run(title, work, done, ended=ended, writes=True)

@@ -34,6 +34,7 @@ class Bench(QObject):
         self.titles = (*PRESETS, CUSTOM)
         self.ticked = set(self.titles)
         self.outcome: Outcome | None = None
+        self.running = False
         self.reuse: list[str] = []
         self.checks = Jobs(services.notices)
         """Looks for test audio in the enrolment."""
@@ -88,9 +89,11 @@ class Bench(QObject):
 
     def run(self) -> None:
         project, methods = self._document.project, self.methods
+        work = partial(run_comparison, project, methods)
         self._services.jobs.run(
-            "Comparing", lambda report: run_comparison(project, methods, report), self._keep
+            "Comparing", work, self._keep, ended=partial(self._set_running, False)
         )
+        self._set_running(True)
 
     def export(self, path: Path) -> None:
         names = tuple(speaker.name for speaker in self.speakers)
@@ -112,6 +115,10 @@ class Bench(QObject):
         self.checks.cancel()
         if not self.why_unknown():
             self.checks.run("Checking the test audio", partial(reuse_in, project), self._note_reuse)
+
+    def _set_running(self, running: bool) -> None:
+        self.running = running
+        self.changed.emit()
 
     def _note_reuse(self, reuse: list[str]) -> None:
         self.reuse = reuse

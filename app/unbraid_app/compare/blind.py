@@ -110,6 +110,8 @@ class BlindDialog(WorkingDialog):
     def _take(self, sounds: list[Sound]) -> None:
         self._sounds = dict(zip(self.hear, sounds, strict=True))
         self._follow()
+        if self.focusWidget() is self.leave:  # where it fell when Next trial was disabled
+            self.hear[SLOTS[0]].setFocus()
 
     def _hear(self, slot: str) -> None:
         self.audition.switch(self._sounds[slot])

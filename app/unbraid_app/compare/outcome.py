@@ -68,7 +68,7 @@ def run_comparison(
 
     known = known_mixture(project, portion(on_progress, 0, 0))
     if has_other(project.speakers, project.other):
-        known = with_remainder(known)
+        known = with_remainder(known, portion(on_progress, 0, 0))
     report = portion(on_progress, 0, 0.95)
     rows = compare(known, project.speakers, methods, other=project.other, on_progress=report)
     tracks = (track for row in rows for track in row.tracks)

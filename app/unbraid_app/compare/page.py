@@ -33,6 +33,7 @@ NO_SCORES = (
     "Tick the methods, and press Compare. Each is scored for each speaker, beside the untouched "
     "mixture and the ideal mask. Then click a row to hear it."
 )
+RUNNING = "Each method learns the voices afresh, separates the mixture, and is scored."
 STALE = "Out of date: the inputs have changed since these scores were made. Press Compare again."
 
 
@@ -50,18 +51,19 @@ class Page(QWidget):
             tick.toggled.connect(partial(bench.tick, title))
         self.results = Results(services, bench)
         self._waiting = _message("Which method separates best?", NO_SCORES)
+        self.running = _message("Comparing…", RUNNING)
         self._body = QStackedWidget()
-        self._body.addWidget(self._waiting)
-        self._body.addWidget(self.results)
+        for body in (self._waiting, self.running, self.results):
+            self._body.addWidget(body)
 
-        sources = "Build Test Mixture…", "Attach True Sources…"
-        top = row(self._test, *(button(commands[text]) for text in (*sources, "Experiments…")))
+        tests = "Build Test Mixture…", "Attach True Sources…", "Experiments…"
+        top = row(self._test, *(button(commands[text]) for text in tests))
         after = (button(commands[text]) for text in ("Blind A/B…", "Export Scores…"))
         run = button(commands["Compare Methods"], "primary")
         choices = row(*self.ticks.values(), run, STRETCH, *after, spacing=10)
         full = column(top, choices, self._warning_strip, margin=8, spacing=4)
         full.addWidget(self._body, 1)
-        ways = [button(commands[text]) for text in (*sources, "Experiments…")]
+        ways = [button(commands[text]) for text in tests]
         self._example = button(commands["Open the Example"], "primary")
         self.empty = _message(
             "Compare the methods on a known mixture", NO_TRUTHS, *ways, self._example
@@ -79,14 +81,15 @@ class Page(QWidget):
             dialog = BlindDialog(self._services, outcome, names, self.results.table.chosen[0])
             self._pages.hide()  # scores and pictures would tell the listener what to expect
             dialog.finished.connect(self._pages.show)
+            dialog.finished.connect(lambda: self.results.table.setFocus())
             dialog.open()
 
     def export(self) -> None:
         if outcome := self._bench.outcome:
-            name = f"{Path(outcome.known.mixture.name).stem} scores.csv"
-            pickers = self._services.pickers
-            if path := pickers.new_file("scores", "Export the scores", name, "CSV (*.csv)"):
-                self._bench.export(path)
+            name = f"{Path(outcome.known.mixture.name).stem} scores"
+            self._services.pickers.save_as(
+                "scores", "Export the scores", name, ".csv", self._bench.export, kind="CSV"
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
@@ -112,10 +115,10 @@ class Page(QWidget):
         self._warning_strip.setVisible(any(warnings))
         self.results.follow()
         if not bench.outcome:
-            self._body.setCurrentWidget(self._waiting)
-        elif self._body.currentWidget() is self._waiting:
+            self._body.setCurrentWidget(self.running if bench.running else self._waiting)
+        elif self._body.currentWidget() is not self.results:
             self._body.setCurrentWidget(self.results)
-            self.results.setFocus()
+            self.results.table.setFocus()
 
     def _about_reuse(self) -> str | None:
         if not (reuse := self._bench.reuse):

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QKeyCombination, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QToolButton
 
 from unbraid_app.compare.audition import Audition
@@ -16,6 +17,8 @@ from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import holding, plain_tip, row
 from unbraid_app.wording import short
 
+_SPACE, _STEPS_IN_VIEW = QKeyCombination(Qt.Key.Key_Space), 20
+
 
 class Results(QSplitter):
     def __init__(self, services: Services, bench: Bench) -> None:
@@ -26,7 +29,7 @@ class Results(QSplitter):
         self._filled: object = None
         self.audition, self.table = Audition(services.player, self), ScoreTable()
         self.true, self.recovered = SignalPanel(services), SignalPanel(services)
-        self.recovered.box.setXLink(self.true.box)
+        self.recovered.zoom_with(self.true, x=True)
         self._heard = self.recovered
         self.hear = {self.true: QToolButton(), self.recovered: QToolButton()}
         for panel, hear in self.hear.items():
@@ -34,20 +37,18 @@ class Results(QSplitter):
             hear.setCheckable(True)
             hear.setText("Hear")
             hear.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            hear.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             hear.clicked.connect(partial(self._hear, panel))
             panel.header.addWidget(hear)
-            panel.clicked.connect(self._seek)
+            panel.clicked.connect(lambda seconds, _: self.audition.seek(seconds))
+            panel.stepped.connect(self._step)
         self.hear[self.true].setAccessibleName("Hear the true source")
         self.hear[self.recovered].setAccessibleName("Hear the recovered track")
         self.addWidget(self.table)
         self.addWidget(holding(row(self.true, self.recovered, ColourBar())))
         self.setSizes([270, 240])
-        self.setFocusProxy(self.table)
 
         self.table.currentItemChanged.connect(self._show_row)
         self.table.itemClicked.connect(self._play_row)
-        self.table.space_pressed.connect(self.audition.toggle)
         self.audition.moved.connect(self._move_playheads)
         services.player.changed.connect(self._follow_sound)
         self.audition.changed.connect(self._follow_sound)
@@ -58,12 +59,8 @@ class Results(QSplitter):
     def follow(self) -> None:
         """Show the bench's outcome, and keep to the chosen row while that is the same one."""
         outcome, speakers = self._bench.outcome, self._bench.speakers
-        wanted = (
-            outcome,
-            [s.name for s in speakers],
-            self._bench.colours,
-            self._services.theme.colours,
-        )
+        names = [speaker.name for speaker in speakers]
+        wanted = outcome, names, self._bench.colours, self._services.theme.colours
         if not outcome or wanted == self._filled:
             return
         chosen = self.table.chosen
@@ -76,6 +73,15 @@ class Results(QSplitter):
         self.table.blockSignals(False)
         self.table.choose(*chosen)
         self._follow_sound()
+
+    def event(self, event: QEvent) -> bool:
+        """Take the space bar from the menus, where it would play the Listen tab."""
+        if isinstance(event, QKeyEvent) and event.keyCombination() == _SPACE:
+            if event.type() == QEvent.Type.KeyPress:
+                self.audition.toggle()
+            event.accept()
+            return True
+        return super().event(event)
 
     def _forget(self) -> None:
         self.audition.stop()
@@ -105,9 +111,9 @@ class Results(QSplitter):
         (self.audition.toggle if again and toggle else self.audition.play)()
         self._follow_sound()
 
-    def _seek(self, seconds: float, _: float) -> None:
-        self.audition.seek(seconds)
-        self.table.setFocus()
+    def _step(self, by: int) -> None:
+        start, stop = self.true.box.viewRange()[0]
+        self.audition.seek(self.audition.seconds + by * (stop - start) / _STEPS_IN_VIEW)
 
     def _move_playheads(self) -> None:
         for panel in self.hear:

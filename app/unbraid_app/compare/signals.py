@@ -29,10 +29,10 @@ class SignalPanel(Panel):
         for item in (self._spectrogram, self._waveform):
             item.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
             self.box.addItem(item, ignoreBounds=True)
-        self.playhead = pg.InfiniteLine(pen=pg.mkPen(services.theme.colours.accent, width=2))
+        self.playhead = pg.InfiniteLine(pen=self.pen(services.theme.colours.accent, 2))
         self.box.addItem(self.playhead, ignoreBounds=True)
         ticks = [(step, str(step)) for step in range(0, round(_TOP) + 1, 2)]
-        self.plot.getAxis("left").setTicks([ticks])
+        self.axes["left"].setTicks([ticks])
         self.box.setMouseEnabled(x=True, y=False)
         top = _WAVE_FOOT + _WAVE_HEIGHT
         self.box.setLimits(yMin=-0.5, yMax=top, minYRange=top + 0.5)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -54,8 +54,6 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class ScoreTable(QTreeWidget):
-    space_pressed = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Scores")
@@ -70,8 +68,9 @@ class ScoreTable(QTreeWidget):
         )
         self.header().setStretchLastSection(False)
         self.header().setSectionsMovable(False)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setMinimumSectionSize(76)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for column, (_, tip) in enumerate((SCORES | TIMES).values(), _FIRST_NUMBER):
             self.headerItem().setToolTip(column, plain_tip(tip))
             self.headerItem().setTextAlignment(column, _RIGHT)
@@ -106,7 +105,9 @@ class ScoreTable(QTreeWidget):
     def _item(self, row: Row, place: int, best: dict[str, float]) -> QTreeWidgetItem:
         item, bold = QTreeWidgetItem(["", row.method]), self.font()
         bold.setBold(True)
-        item.setToolTip(1, plain_tip(BASELINES.get(row.method, "Click to hear it.")))
+        item.setToolTip(
+            1, plain_tip(BASELINES.get(row.method, "Click, or press Enter, to hear it."))
+        )
         for column, (name, (_, tip)) in enumerate((SCORES | TIMES).items(), _FIRST_NUMBER):
             value = getattr(row.scores[place] if name in SCORES else row, name)
             item.setText(column, "" if value is None else f"{value:z.2f}".replace("-", "−"))
@@ -118,11 +119,10 @@ class ScoreTable(QTreeWidget):
             item.setForeground(column, self.palette().placeholderText())
         return item
 
-    def event(self, event: QEvent) -> bool:
-        """Take the space bar from the menus, where it would play the Listen tab."""
-        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
-            if event.type() == QEvent.Type.KeyPress:
-                self.space_pressed.emit()
-            event.accept()
-            return True
-        return super().event(event)
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            event.ignore()  # it plays and pauses
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.itemClicked.emit(self.currentItem(), 0)  # on a Mac, Enter activates no row
+        else:
+            super().keyPressEvent(event)

@@ -4,23 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import (
-    QDoubleSpinBox,
-    QGridLayout,
-    QLabel,
-    QPushButton,
-)
+from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLabel, QPushButton
 
 from unbraid.audio.recording import Recording, open_recording
 from unbraid.audio.sound import Sound
 from unbraid.lab.mixtures import MOST_RATIO_DB, KnownMixture, align, mix
-from unbraid.progress import OnProgress
 from unbraid.storage.project import Speaker
 from unbraid_app.model import edits
-from unbraid_app.shell.icons import icon
+from unbraid_app.shell.icons import speaker_dot
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.theme import speaker_colour
-from unbraid_app.shell.widgets import STRETCH, Elided, column, label, plain_tip, row
+from unbraid_app.shell.widgets import STRETCH, Elided, column, label, plain_tip, row, scrolling
 from unbraid_app.shell.working import WorkingDialog
 from unbraid_app.wording import short
 
@@ -32,16 +25,17 @@ class _TruthsDialog(WorkingDialog):
     """Asks for a recording of each speaker. Those who have a true source begin with it."""
 
     def __init__(self, services: Services, title: str, about: str, extra: Speaker | None) -> None:
-        super().__init__(services, title, width=560)
+        super().__init__(services, title, width=680)
         self._project = project = services.document.project
         self.sounds: dict[str, Sound] = dict(project.truths)
         self.choosers: dict[str, QPushButton] = {}
         self._files: dict[str, Elided] = {}
         grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(2, 1)
         for line, speaker in enumerate(filter(None, (*project.speakers, extra))):
-            dot, colour = QLabel(), speaker_colour(None if speaker is extra else speaker)
-            dot.setPixmap(icon("dot", colour.name()).pixmap(14))
+            dot = QLabel()
+            dot.setPixmap(speaker_dot(None if speaker is extra else speaker).pixmap(14))
             self._files[speaker.id] = file = Elided(role="muted")
             self.choosers[speaker.id] = chooser = QPushButton("Choose…", autoDefault=False)
             chooser.setAccessibleName(f"Choose a recording for {speaker.name}")
@@ -49,8 +43,9 @@ class _TruthsDialog(WorkingDialog):
             for place, widget in enumerate((dot, label(short(speaker.name)), file, chooser)):
                 grid.addWidget(widget, line, place)
         self.ok = self.add_button(title.split()[0], self._begin)
+        self.ok.setDefault(True)
         self._options = column(spacing=12)
-        self.lay_out(label(about, wrap=True), grid, self._options)
+        self.lay_out(label(about, wrap=True), scrolling(grid), self._options)
         self.jobs.changed.connect(self._follow)
 
     def _begin(self) -> None:
@@ -79,9 +74,9 @@ class _TruthsDialog(WorkingDialog):
         for id_, file in self._files.items():
             sound = self.sounds.get(id_)
             file.setText(f"{sound.name}, {sound.seconds:.1f} s" if sound else "No recording yet")
+            file.setToolTip(plain_tip(file.text()))
         reason = self._why_not()
         self.ok.setEnabled(not reason and not self.jobs.busy)
-        self.ok.setDefault(True)
         self.ok.setToolTip(plain_tip(reason or ""))
 
 
@@ -128,12 +123,8 @@ class AttachDialog(_TruthsDialog):
         self._follow()
 
     def _begin(self) -> None:
-        sounds = self._chosen()
-
-        def work(on_progress: OnProgress) -> KnownMixture:
-            return align(self._mixture, sounds, on_progress=on_progress)
-
-        self.jobs.run("Finding the sources", work, self._use)
+        find = partial(align, self._mixture, self._chosen())
+        self.jobs.run("Finding the sources", lambda report: find(on_progress=report), self._use)
 
     def _use(self, known: KnownMixture) -> None:
         document = self._services.document

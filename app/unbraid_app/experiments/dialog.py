@@ -24,6 +24,7 @@ from unbraid_app.experiments.figures import Figures
 from unbraid_app.experiments.pairs import PairList
 from unbraid_app.experiments.scale import ScaleForm
 from unbraid_app.jobs import Job
+from unbraid_app.shell.focus import tab_in_reading_order
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import Elided, holding, plain_tip, row
 from unbraid_app.shell.working import WorkingDialog
@@ -78,6 +79,9 @@ class ExperimentsDialog(WorkingDialog):
         self.jobs.changed.connect(self._follow)
         self._choose_experiment()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return tab_in_reading_order(self, forward=forward)  # the pairs come and go
+
     @property
     def _name(self) -> str:
         return str(self.experiment.currentData())
@@ -99,6 +103,7 @@ class ExperimentsDialog(WorkingDialog):
         if self._suggested == (self.pairs.pairs, self.pairs.sexes):  # the user's own are kept
             self._suggest_pairs()
         self._unfinished = False
+        self.complain(None)
         self._follow()
 
     def _suggest_pairs(self) -> None:
@@ -110,7 +115,8 @@ class ExperimentsDialog(WorkingDialog):
             self._speakers, self._listed = speakers, folder
             self._suggest_pairs()
 
-        if (folder := _folder(self.corpus)) != self._listed and not self.jobs.busy:
+        if (folder := _folder(self.corpus)) != self._listed and not self._run:
+            self.jobs.cancel()
             self._speakers, self._listed = [], None
             self._suggest_pairs()
             if folder:
@@ -141,6 +147,8 @@ class ExperimentsDialog(WorkingDialog):
         self._run = self.jobs.run(
             "Running the experiment", work, self._keep, ended=self._end, writes=True
         )
+        self._follow()
+        self.cancel.setFocus()
 
     def _keep(self, outcome: tuple[Report, dict[str, QImage]]) -> None:
         self.report, images = outcome
@@ -154,12 +162,14 @@ class ExperimentsDialog(WorkingDialog):
         else:
             self.status.setText("Stopped. Finished cells are kept." if self._unfinished else "")
         self.status.setToolTip(plain_tip(self.status.text()))
+        self._follow()
+        (self.reveal if self.report else self.start).setFocus()
         if not self.isVisible():
             self._services.notices.tell(f"Experiments: {self.problem.text() or self.status.text()}")
 
     def _follow(self) -> None:
         busy = self.jobs.busy
-        self._inputs.setEnabled(not busy)
+        self._inputs.setEnabled(not self._run)
         self.start.setText("Resume" if self._unfinished else "Run")
         self.start.setVisible(not busy)
         self.status.setVisible(not busy)

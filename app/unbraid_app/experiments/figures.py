@@ -12,7 +12,7 @@ from unbraid_app.shell.widgets import label
 class Figures(QTabWidget):
     def __init__(self) -> None:
         super().__init__(tabBarAutoHide=True, documentMode=True)
-        self.setAccessibleName("Figures")
+        self.tabBar().setAccessibleName("Figures")
         self.setMinimumWidth(420)
         self.show_figures({})
 
@@ -21,20 +21,22 @@ class Figures(QTabWidget):
             self.removeTab(0)
             old.deleteLater()
         for title, image in images.items():
-            self.addTab(_Figure(image), title)
+            self.addTab(_Figure(image, title), title)
         if not images:
             text = (
                 "The figures appear here.\n\nAt the papers' scale a run can take hours. Stop at "
-                "any time:\nfinished cells are kept, and the same run goes on from them."
+                "any time: finished cells are kept, and the same run goes on from them."
             )
-            note = label(text, "muted")
+            note = label(text, "muted", wrap=True)
+            note.setMargin(40)
             note.setAlignment(Qt.AlignmentFlag.AlignCenter)
             self.addTab(note, "")
 
 
 class _Figure(QWidget):
-    def __init__(self, image: QImage) -> None:
+    def __init__(self, image: QImage, title: str) -> None:
         super().__init__()
+        self.setAccessibleName(f"Figure: {title}")
         self.image = image
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QPushButton, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QToolButton, QWidget
 
 from unbraid.lab.experiments import Speaker
-from unbraid_app.shell.widgets import STRETCH, column, holding, label, row
+from unbraid_app.shell.widgets import STRETCH, column, label, row, scrolling
+from unbraid_app.wording import counted
 
 _SEXES = "sex?", "female", "male"
 
@@ -40,9 +41,7 @@ class PairList(QWidget):
         self._sexes: dict[str, str | None] = {}
         self._list, self.add = column(spacing=3), QPushButton("Add a pair", autoDefault=False)
         self._found = label(role="muted")
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
-        scroller.setWidget(holding(column(self._list, STRETCH)))
+        scroller = scrolling(column(self._list, STRETCH))
         scroller.setMinimumHeight(66)
         self.setLayout(column(row(self._found, STRETCH, self.add), scroller, spacing=3))
         self.add.clicked.connect(self._add_next)
@@ -61,7 +60,8 @@ class PairList(QWidget):
         for old in list(self.rows):
             self._remove(old)
         self._sexes = {speaker.name: speaker.sex for speaker in speakers}
-        self._found.setText(f"{len(speakers)} speakers found" if speakers else "Choose the speech")
+        found = f"{counted(len(speakers), 'speaker')} found"
+        self._found.setText(found if speakers else "Choose the speech folder first")
         self.add.setEnabled(bool(speakers))
         for pair in pairs:
             self._add(pair)
@@ -84,6 +84,8 @@ class PairList(QWidget):
         self._show_sexes()
 
     def _remove(self, old: _Pair, *_: object) -> None:
+        if old.remove.hasFocus():
+            self.add.setFocus()
         self.rows.remove(old)
         old.hide()
         old.deleteLater()

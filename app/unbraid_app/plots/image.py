@@ -15,11 +15,11 @@ SIGNED_MAP = "#9fd8ff", "#2a6fb5", "#101014", "#c2571a", "#ffd9a0"
 
 
 class ImagePanel(Panel):
-    def __init__(self, services: Services, title: str = "", x: str = "", y: str = "") -> None:
-        super().__init__(services, title, x, y)
+    def __init__(self, services: Services, y: str) -> None:
+        super().__init__(services, y=y)
         self.raster: Raster | None = None
         self._image = pg.ImageItem(axisOrder="row-major")
-        self.plot.addItem(self._image)
+        self.box.addItem(self._image)
         self.box.disableAutoRange()
         self._ends, self._bar = (label("", "muted"), label("", "muted")), QWidget()
         self._bar.setFixedSize(36, 8)

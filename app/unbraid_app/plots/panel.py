@@ -7,38 +7,57 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QBuffer, QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QImage, QKeyEvent
-from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget
+from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QKeyEvent, QPen
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget
 
-from unbraid.files import atomic_write, safe_names
+from unbraid.files import atomic_write
 from unbraid_app.shell.services import Services
-from unbraid_app.shell.widgets import Elided, column, label, plain_tip, row
+from unbraid_app.shell.widgets import Elided, column, label, passing_menu, plain_tip, row
 
 PICTURE_SCALE = 2
-_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
-_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.Key.Key_Minus: 2}
+_KEY = Qt.Key
+_STEPS: dict[int, int] = {
+    _KEY.Key_Left: -1,
+    _KEY.Key_Right: 1,
+    _KEY.Key_PageUp: -10,
+    _KEY.Key_PageDown: 10,
+}
+_PANS: dict[int, tuple[float, float]] = {
+    _KEY.Key_Left: (-0.25, 0),
+    _KEY.Key_Right: (0.25, 0),
+    _KEY.Key_Down: (0, -0.25),
+    _KEY.Key_Up: (0, 0.25),
+}
+_ZOOMS: dict[int, float] = {_KEY.Key_Plus: 0.5, _KEY.Key_Equal: 0.5, _KEY.Key_Minus: 2}
+_KEYS_HELP = (
+    "Left and Right step, Plus and Minus zoom, Shift and an arrow pans, Enter opens a menu."
+)
 _OCTAVES = 63, 125, 250, 500, 1000, 2000, 4000, 8000
 
 
 class Panel(QFrame):
-    """The wheel or + and - zoom, a drag pans, and a double click shows the whole."""
+    """The wheel zooms, a drag pans, and a double click shows the whole. The keys do so too."""
 
     clicked = Signal(float, float)
     """Where, in the plot's coordinates."""
     stepped = Signal(int)
-    """The left (-1) or the right (1) arrow key was pressed."""
+    """A key asked for so many steps to the right."""
 
     def __init__(self, services: Services, title: str = "", x: str = "", y: str = "") -> None:
         super().__init__()
         self._services = services
-        self.view = pg.PlotWidget(enableMenu=False)
+        # A PlotWidget takes twice as long to make, for two more axes and a form of options.
+        self.view, self.box = pg.GraphicsLayoutWidget(), pg.ViewBox(enableMenu=False)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.view.setAcceptDrops(False)
-        self.plot = self.view.getPlotItem()
-        self.plot.hideButtons()
-        self.plot.setContentsMargins(0, 6, 8, 0)
-        self.box = self.plot.getViewBox()
+        self.view.ci.setContentsMargins(0, 6, 8, 0)
+        self.view.ci.setSpacing(0)
+        self.view.addItem(self.box, 0, 1)
+        self.axes = {side: pg.AxisItem(side, linkView=self.box) for side in ("left", "bottom")}
+        for place, axis in enumerate(self.axes.values()):
+            axis.enableAutoSIPrefix(False)
+            self.view.addItem(axis, place, place)
         self._followers: list[tuple[Panel, bool, bool]] = []
         self._leading = True
         self.box.sigRangeChanged.connect(self._lead)
@@ -56,6 +75,7 @@ class Panel(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(160, 110)
+        self.setAccessibleDescription(_KEYS_HELP)
         self.name(title, x, y)
         self._follow_theme()
         self.view.scene().sigMouseClicked.connect(self._click)
@@ -67,12 +87,11 @@ class Panel(QFrame):
         self.title.setToolTip(plain_tip(title))
         self.setAccessibleName(title)
         for side, text in (("bottom", x), ("left", y)):
-            axis = self.plot.getAxis(side)
+            axis = self.axes[side]
             if text is not None and html.escape(text) != axis.labelText:
-                axis.enableAutoSIPrefix(False)
                 axis.setLabel(html.escape(text), **axis.labelStyle)
         if x:
-            self.plot.getAxis("bottom").setHeight(2 * self.fontMetrics().height() + 2)
+            self.axes["bottom"].setHeight(2 * self.fontMetrics().height() + 2)
 
     def say(self, message: str) -> None:
         """Show a message in place of the plot. With none, the plot comes back."""
@@ -82,12 +101,17 @@ class Panel(QFrame):
     def mark_octaves(self, side: str, on: bool) -> None:
         """Label the "left" or "bottom" axis in hertz, where its coordinates are their log10."""
         ticks = [[(np.log10(hertz), str(hertz)) for hertz in _OCTAVES]]
-        self.plot.getAxis(side).setTicks(ticks if on else None)
+        self.axes[side].setTicks(ticks if on else None)
 
     def zoom_with(self, other: "Panel", *, x: bool = False, y: bool = False) -> None:
         """Show the same range as `other`. pyqtgraph's own links go by position, and drift."""
         self._followers.append((other, x, y))
         other._followers.append((self, x, y))
+
+    def pen(self, colour: QColor | str, width: float = 1) -> QPen:
+        """Return a pen as wide on any screen. pyqtgraph's widths are in the device's pixels."""
+        pen: QPen = pg.mkPen(colour, width=width * self.devicePixelRatioF())
+        return pen
 
     def show_whole(self) -> None:
         self.box.enableAutoRange()
@@ -101,10 +125,8 @@ class Panel(QFrame):
     def save_picture(self) -> None:
         """Ask where, and save this picture as PNG."""
         services, image = self._services, self.picture()
-        (name,) = safe_names([self.title.text()])
-        if path := services.pickers.new_file(
-            "picture", "Save the picture", f"{name}.png", "PNG pictures (*.png)"
-        ):
+
+        def write(path: Path) -> None:
             services.jobs.run(
                 "Saving the picture",
                 lambda _: _write_png(image, path),
@@ -112,20 +134,31 @@ class Panel(QFrame):
                 writes=True,
             )
 
+        name = self.title.text()
+        services.pickers.save_as("picture", "Save the picture", name, ".png", write, kind="PNG")
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Show the Whole", self.show_whole)
-        menu.addAction("Save This Picture as PNG…", self.save_picture)
-        menu.popup(event.globalPos())
+        self._open_menu(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _STEPS:
-            self.stepped.emit(_STEPS[event.key()])
-        elif event.key() in _ZOOMS:
-            self.box.scaleBy([_ZOOMS[event.key()]] * 2)
+        key = event.key()
+        if key in _PANS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.box.translateBy(np.ptp(self.box.viewRange(), axis=1) * _PANS[key])
+        elif key in _STEPS:
+            self.stepped.emit(_STEPS[key])
+        elif key in _ZOOMS:
+            self.box.scaleBy([_ZOOMS[key]] * 2)
+        elif key in (_KEY.Key_Return, _KEY.Key_Enter) and self.hasFocus():  # Macs have no menu key
+            self._open_menu(self.mapToGlobal(self.rect().center()))
         else:
             super().keyPressEvent(event)
+
+    def _open_menu(self, at: QPoint) -> None:
+        if not self.message.text():
+            menu = passing_menu(self)
+            menu.addAction("Show the Whole", self.show_whole)
+            menu.addAction("Save This Picture as PNG…", self.save_picture)
+            menu.popup(at)
 
     def _lead(self) -> None:
         if not self._leading:
@@ -152,16 +185,11 @@ class Panel(QFrame):
         colours, font = self._services.theme.colours, self.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)
         self.view.setBackground(colours.base)
-        for side in ("left", "bottom"):
-            axis = self.plot.getAxis(side)
+        for axis in self.axes.values():
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)
             axis.setStyle(tickFont=font, tickLength=3, maxTickLevel=1)
             axis.label.setFont(font)
-        if self.plot.legend:
-            self.plot.legend.setBrush(colours.base + "c0")
-            for _, text in self.plot.legend.items:
-                text.setText(text.text, color=colours.text)
 
 
 def _write_png(image: QImage, path: Path) -> None:

@@ -26,11 +26,11 @@ class Raster:
     """Whether the middle shade is zero."""
 
 
-def linear(values: Floats, low: float, high: float, unit: str = "") -> Raster:
-    """Shade a matrix from `low` to `high`. Rows and columns are numbered from 1."""
+def linear(values: Floats, low: float, high: float) -> Raster:
+    """Shade decibels from `low` to `high`. Rows and columns are numbered from 1."""
     shades = np.rint(np.clip((values - low) / (high - low), 0, 1) * 255).astype(np.uint8, order="C")
     rows, columns = shades.shape
-    ends = f"{low:g}".replace("-", "\N{MINUS SIGN}"), f"{high:g} {unit}".strip()
+    ends = f"{low:g}".replace("-", "\N{MINUS SIGN}"), f"{high:g} dB"
     return Raster(shades, (0.5, columns + 0.5), (0.5, rows + 0.5), ends, signed=low == -high)
 
 
@@ -43,7 +43,7 @@ def decibels(magnitudes: Floats, peak: float | Floats | None = None, span: float
 
 def levels(magnitudes: Floats, peak: float | Floats | None = None, span: float = 80) -> Raster:
     """Shade magnitudes by their `decibels`."""
-    return linear(decibels(magnitudes, peak, span), -span, 0, "dB")
+    return linear(decibels(magnitudes, peak, span), -span, 0)
 
 
 def by_frequency(raster: Raster, frequencies: Floats, *, log: bool = False) -> Raster:

@@ -90,12 +90,6 @@ class RecordDialog(Dialog):
             self._player.surveyed.disconnect(self._list_inputs)
             super().reject()
 
-    def complain(self, problem: str | None) -> None:
-        """Qt makes room for one line of it, and takes that of any more from the buttons."""
-        if self.problem.text() != (problem or ""):
-            super().complain(problem)
-            self.resize(self.width(), self.heightForWidth(self.width()))
-
     def _uses(self) -> QComboBox:
         project, uses = self._services.document.project, QComboBox()
         uses.addItem("A mixture: several people, to be separated", MIXTURE)

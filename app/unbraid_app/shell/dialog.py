@@ -52,6 +52,8 @@ class Dialog(QDialog):
     def complain(self, problem: str | None) -> None:
         self.problem.setText(problem or "")
         self.problem.setVisible(bool(problem))
+        if problem:  # Qt makes room for one line, and takes that of any more from the content
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
 
 class Table(QTreeWidget):

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QLayout, QLayoutItem, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLayout, QLayoutItem, QWidget
 
 
-def next_tab_stop(window: QWidget, *, forward: bool) -> QWidget | None:
-    """Return the control that follows the focus in reading order, or that comes before it."""
+def tab_in_reading_order(window: QWidget, *, forward: bool) -> bool:
+    """Move the focus to the next control, or to the one before. Return whether there is any."""
     widgets = list(_descendants(window))[:: 1 if forward else -1]
     here = widgets.index(focus) + 1 if (focus := window.focusWidget()) in widgets else 0
-    return next(filter(_is_stop, widgets[here:] + widgets[:here]), None)
+    reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+    if stop := next(filter(_is_stop, widgets[here:] + widgets[:here]), None):
+        stop.setFocus(reason)
+    return stop is not None
 
 
 def _is_stop(widget: QWidget) -> bool:
@@ -20,7 +23,7 @@ def _is_stop(widget: QWidget) -> bool:
 
 def _descendants(parent: QWidget) -> Iterator[QWidget]:
     layout = parent.layout()
-    placed = list(_laid_out(layout)) if isinstance(layout, QBoxLayout) else []
+    placed = list(_laid_out(layout)) if isinstance(layout, QBoxLayout | QFormLayout) else []
     loose = (each for each in parent.children() if isinstance(each, QWidget) and each not in placed)
     for child in (*placed, *sorted(loose, key=_corner)):
         if not child.isWindow():

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from unbraid_app.shell.focus import next_tab_stop
+from unbraid_app.shell.focus import tab_in_reading_order
 from unbraid_app.shell.pickers import dropped_paths
 from unbraid_app.shell.widgets import STRETCH, column, holding, row
 from unbraid_resources import ICON
@@ -71,10 +71,7 @@ class Frame(QMainWindow):
             super().keyPressEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
-        if stop := next_tab_stop(self, forward=forward):
-            stop.setFocus(reason)
-        return stop is not None
+        return tab_in_reading_order(self, forward=forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event.mimeData())))

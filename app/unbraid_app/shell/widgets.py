@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QProgressBar,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QWidget,
@@ -135,6 +136,15 @@ def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Return a frameless area that scrolls, and leaves the focus to what it holds."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(holding(layout))
+    return area
 
 
 def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
