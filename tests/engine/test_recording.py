@@ -278,3 +278,17 @@ def test_many_files_and_a_loop_of_links_need_few_descriptors(tmp_path):
     """
     output = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
     assert output.strip() == str(list(range(60)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_reading_leaves_no_thread_for_a_forked_worker_to_wait_on(tmp_path):
+    script = """if True:
+        import gc, os, sys
+        from unbraid.audio.recording import open_recording
+        gc.disable()
+        before = os.listdir("/proc/self/task")
+        open_recording(sys.argv[1])
+        print(len(os.listdir("/proc/self/task")) - len(before))
+    """
+    path = saved(tmp_path / "whole numbers.flac")
+    assert subprocess.check_output([sys.executable, "-c", script, path], text=True) == "0\n"

@@ -54,7 +54,8 @@ class Decoder:
         """Yield the whole track as (sample, channel) arrays."""
         frames = itertools.chain(self._opening, self._frames)
         for _, alike in itertools.groupby(frames, _sample_format):
-            converter = av.AudioResampler("flt", self._layout, self.rate)
+            # Its threads would last until a collection, and hang one in a forked process.
+            converter = av.AudioResampler("flt", self._layout, self.rate, threads=1)
             for batch in itertools.chain(_batched(alike), [None]):
                 for frame in converter.resample(batch):
                     count = frame.samples * self.channels
