@@ -1,5 +1,7 @@
 """Slow work, done off the GUI thread, one job after another."""
 
+import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -15,6 +17,8 @@ from unbraid_app.notices import Notices
 Outcome = TypeVar("Outcome")
 
 REPORT_MILLISECONDS = 50
+NICENESS = 10
+"""Linux shares the cores evenly among threads, so a job's many would starve the window's one."""
 
 
 @dataclass(eq=False)
@@ -51,9 +55,10 @@ class Jobs(QObject):
     """The current job's latest report, at most once in `REPORT_MILLISECONDS`."""
     _returned = Signal()
 
-    def __init__(self, notices: Notices) -> None:
+    def __init__(self, notices: Notices, *, urgent: bool = False) -> None:
+        """Unless they are `urgent`, jobs and the threads that they start give way to the window."""
         super().__init__()
-        self._notices = notices
+        self._notices, self._urgent = notices, urgent
         self.current: Job | None = None
         self._waiting: deque[Job] = deque()
         self._thread: threading.Thread | None = None
@@ -121,8 +126,12 @@ class Jobs(QObject):
 
     def _work(self, job: Job) -> None:
         try:
+            if sys.platform == "linux" and not self._urgent:  # only there has each thread its own
+                os.nice(NICENESS)
             job.report(Progress(job.title, 0))
             job.outcome = job.work(job.report)
+        except Cancelled:
+            job.error = Cancelled()  # the first one's traceback would keep all the work's data
         except Exception as error:
             job.error = error
         self._returned.emit()

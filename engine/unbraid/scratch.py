@@ -5,6 +5,7 @@ process ends in any way. They are read and written rather than mapped: a full di
 error, where a mapped file would kill the process.
 """
 
+import io
 import os
 import tempfile
 import threading
@@ -35,6 +36,14 @@ def check_scratch_space(floats: int) -> None:
         check_destination(scratch_folder(), floats * _FLOAT_BYTES)
 
 
+def _close(file: io.FileIO) -> None:
+    """Giving back gigabytes takes tenths of a second, which whoever dropped them may not have."""
+    if os.fstat(file.fileno()).st_size > _MOST_PACKED_BYTES:
+        threading.Thread(target=file.close, name="unbraid-scratch", daemon=True).start()
+    else:
+        file.close()
+
+
 class _File:
     """A nameless file that any thread may use."""
 
@@ -44,7 +53,7 @@ class _File:
         with explained(self._failure):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _close, self._file).atexit = False
         self._lock = threading.Lock()
         self.size = 0
 

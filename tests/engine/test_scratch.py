@@ -1,4 +1,5 @@
 import os
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -35,6 +36,18 @@ def test_the_file_has_no_name_and_is_closed_when_dropped(tmp_path, monkeypatch):
     file, owner = array._file._file, weakref.ref(array)
     del array
     assert owner() is None
+    assert file.closed
+
+
+def test_a_large_file_is_closed_too_though_not_by_whoever_drops_it(monkeypatch):
+    begun = []
+    monkeypatch.setattr(threading.Thread, "start", lambda thread: begun.append(thread))
+    array = DiskArray(1)
+    array.write(1 << 24, np.ones((1, 1), np.float32))
+    file = array._file._file
+    del array
+    assert not file.closed
+    begun.pop().run()
     assert file.closed
 
 

@@ -1,5 +1,7 @@
 """The tab's contents: the choices along the top, and one view at a time."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedWidget, QTabBar, QWidget
@@ -14,6 +16,7 @@ from unbraid_app.bases.study import Study
 from unbraid_app.bases.view import View
 from unbraid_app.bases.worker import Worker
 from unbraid_app.plots.panel import Panel
+from unbraid_app.plots.relay import Relay
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.widgets import STRETCH, Elided, button, column, holding, label, row
 from unbraid_app.wording import clock
@@ -39,7 +42,7 @@ class Page(QWidget):
         self._services, self._study = services, study
         self.worker = Worker(services)
         self._views: dict[str, View] = {}
-        self._soon = QTimer(self, singleShot=True)
+        self._relay, self._soon = Relay(self), QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._refresh)
 
         self.chooser = QTabBar(drawBase=False, usesScrollButtons=False)
@@ -87,7 +90,7 @@ class Page(QWidget):
 
     @property
     def busy(self) -> bool:
-        return self._soon.isActive() or self.worker.busy
+        return self._soon.isActive() or self.worker.busy or self._relay.isActive()
 
     def chosen_panel(self) -> Panel | None:
         """The picture that has the focus, or else the first."""
@@ -134,7 +137,8 @@ class Page(QWidget):
             self._say(reason)
         else:
             self._stack.setCurrentWidget(view)
-            self.worker.instead(view.prepare(dictionary), lambda draw: draw())
+            redraw = partial(self._relay.redraw, view.findChildren(Panel))
+            self.worker.instead(view.prepare(dictionary), redraw)
 
     def _say(self, message: str) -> None:
         self.worker.cancel()

@@ -34,7 +34,7 @@ class Player(QObject):
         self.why_silent: str | None = None
         self.why_deaf: str | None = None
         self._capture: Capture | None = None
-        self._jobs = Jobs(notices)
+        self._jobs = Jobs(notices, urgent=True)
         self._jobs.run(_LOOKING, lambda _: _survey(afresh=False), self._note_devices)
 
     def look_for_devices(self) -> None:

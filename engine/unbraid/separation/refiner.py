@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def _session() -> "InferenceSession":
+def load_refiner() -> "InferenceSession":
     import onnxruntime  # slow to import, and only this method needs it
 
     onnxruntime.disable_telemetry_events()
@@ -38,5 +38,5 @@ def refine(cues: Cues, crew: Crew) -> tuple[Floats, Complexes]:
     inputs = {"mixture": cues.mixture[None, :, even], "sources": cues.sources[None, :, :, even]}
     options = RunOptions()
     with crew.stopping(lambda: setattr(options, "terminate", True)):
-        (shares,), (correction,) = _session().run(None, inputs, options)
+        (shares,), (correction,) = load_refiner().run(None, inputs, options)
     return shares[:, :frames], (correction[:, 0] + np.complex64(1j) * correction[:, 1])[:, :frames]
