@@ -1,6 +1,6 @@
 """Training mixtures, fitted and described by the engine's own code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +12,9 @@ from unbraid.arrays import Complexes, Floats
 from unbraid.audio.sound import Clip
 from unbraid.audio.transform import ANALYSIS_RATE
 from unbraid.nmf.problem import Layers
+from unbraid.nmf.supervised import fit_activations
 from unbraid.separation.band import channel_filter, highest_bin
-from unbraid.separation.cues import BINS, Cues, gather_cues, phase_steps
+from unbraid.separation.cues import Cues, Hinting, gather_cues, phase_steps
 from unbraid.separation.estimates import estimate, heard_frames, through_filter
 from unbraid.separation.sampling import at_unit_level, long_term_spectrum
 from unbraid.separation.settings import METHODS, REFINER_TRANSFORM
@@ -49,11 +50,12 @@ SCENES = {
 
 @dataclass(frozen=True)
 class Example:
-    cues: Cues
+    cues: Callable[[Hinting | None], Cues]
     mixture: Complexes
     """(frame, bin)."""
     truths: Complexes
     """(source, frame, bin)."""
+    hinting: Hinting | None = None
 
 
 @dataclass(frozen=True)
@@ -146,24 +148,12 @@ def _described(
         sparsity=rng.uniform(1.5, 4),
         iterations=int(rng.integers(10, 18)),
     )
-    allowed = _hints(rng, truths) if rng.random() < 0.08 else None
-    fitted = estimate(frames, [through_filter(p.layers, gain) for p in parts], rules, allowed)
+    dictionaries = [through_filter(part.layers, gain) for part in parts]
+    activations = fit_activations(frames, dictionaries, rules)
     steps = phase_steps(mixture[None], GRID, FRAMES)
-    cues = gather_cues(frames, steps, fitted, allowed, profiles * gain)
-    return Example(cues, mixture[:, :BINS], truths[..., :BINS])
 
+    def cues(hinting: Hinting | None) -> Cues:
+        fitted = estimate(frames, dictionaries, activations, rules, hinting and hinting.allowed)
+        return gather_cues(frames, steps, fitted, profiles * gain, hinting)
 
-def _hints(rng: np.random.Generator, truths: Complexes) -> Floats:
-    """Bar sources from boxes in which they are nearly silent, as someone painting would."""
-    power = np.square(np.abs(truths))
-    allowed = np.ones_like(power)
-    for _ in range(rng.integers(4, 24)):
-        start, low = rng.integers(len(FRAMES)), int(rng.exponential(25))
-        high = power.shape[2] if rng.random() < 0.3 else low + rng.integers(4, 80)
-        box = np.s_[
-            :, start : start + rng.integers(4, 40), 0 if high == power.shape[2] else low : high
-        ]
-        energy = power[box].sum(axis=(1, 2))
-        allowed[box][energy < 0.08 * energy.sum()] = 0
-    allowed[:, allowed.sum(axis=0) == 0] = 1
-    return allowed
+    return Example(cues, mixture, truths)

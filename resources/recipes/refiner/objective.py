@@ -1,33 +1,68 @@
 """How far the refined tracks are from the true ones, measured on their waveforms."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from refiner.examples import Example
+from refiner.painter import paint
+from unbraid.separation.cues import BINS, Hinting
 from unbraid.separation.settings import REFINER_TRANSFORM
 
 GOOD_ENOUGH = 10 ** (-24 / 10)
 """Error this far under the mixture earns little more, so that easy examples do not take over."""
 
 
-def errors(network: nn.Module, examples: Sequence[Example]) -> Tensor:
-    """Return each track's error in dB relative to the mixture, (example, source)."""
+@dataclass(frozen=True)
+class Attempt:
+    """What the network made of some examples. Tensors are (example, source, frame, bin)."""
 
-    def stacked(arrays: list[np.ndarray[tuple[int, ...], np.dtype[np.generic]]]) -> Tensor:
-        return torch.from_numpy(np.stack(arrays))
+    examples: Sequence[Example]
+    shares: Tensor
+    tracks: Tensor
 
+    @property
+    def error(self) -> Tensor:
+        """The tracks' mean error in dB, relative to their mixtures."""
+        mixture = _stacked([e.mixture[None] for e in self.examples])
+        error = self.tracks - _stacked([e.truths for e in self.examples])
+        return 10 * torch.log10(_energy(error) / _energy(mixture) + GOOD_ENOUGH).mean()
+
+    def painted(self, rng: np.random.Generator) -> list[Example]:
+        """Return the examples again, with hints on this attempt."""
+        hinted, shares = [], self.shares.detach().float().numpy()
+        tracks = functional.pad(self.tracks.detach(), (0, 1)).numpy()  # the bin at 8 kHz
+        for example, own_shares, own_tracks in zip(self.examples, shares, tracks, strict=True):
+            hinting = Hinting(paint(rng, own_tracks, example.truths), own_shares)
+            hinted.append(replace(example, hinting=hinting))
+        return hinted
+
+
+def attempt(network: nn.Module, examples: Sequence[Example]) -> Attempt:
+    """Separate examples of one scene, of which either all or none have hints."""
+    cues = [example.cues(example.hinting) for example in examples]
     with torch.autocast("cpu", torch.bfloat16):
         shares, correction = network(
-            stacked([e.cues.mixture for e in examples]), stacked([e.cues.sources for e in examples])
+            _stacked([c.mixture for c in cues]), _stacked([c.sources for c in cues])
         )
-    masks = torch.complex(shares + correction[:, :, 0], correction[:, :, 1])
-    mixture = stacked([e.mixture for e in examples])[:, None]
-    error = masks * mixture - stacked([e.truths for e in examples])
-    return 10 * torch.log10(_energy(error) / _energy(mixture) + GOOD_ENOUGH)
+    correction = torch.complex(correction[:, :, 0], correction[:, :, 1])
+    if hints := [example.hinting.allowed for example in examples if example.hinting]:
+        # Hints have the last word, as in the engine, so nothing is learned from painted cells.
+        allowed = _stacked(hints)
+        shares = (shares + 1e-12) * allowed
+        shares = shares / shares.sum(dim=1, keepdim=True)
+        correction = allowed * correction - shares * (allowed * correction).sum(dim=1, keepdim=True)
+    mixture = _stacked([example.mixture[None] for example in examples])
+    return Attempt(examples, shares, (shares + correction) * mixture)
+
+
+def _stacked(arrays: Sequence[NDArray[np.generic]]) -> Tensor:
+    return torch.from_numpy(np.stack([array[..., :BINS] for array in arrays]))
 
 
 def _energy(spectra: Tensor) -> Tensor:

@@ -3,20 +3,24 @@
 import copy
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from refiner.examples import SCENES, Example, Scene, Stage
-from refiner.objective import errors
+from refiner.objective import attempt
 from refiner.optimiser import Optimiser
 from unbraid.files import atomic_write
 from unbraid.parallel import default_workers, one_blas_thread
 
 BATCHES, EXAMPLES = 4, 2
 """A step sums this many batches, each of one scene, on a thread of its own."""
+PAINTED_BATCHES = 2
+"""This many of them count a second time, with hints painted on what the network made of them."""
 PEAK_RATE, WARM_UP, DECAY_SHARE = 3.5e-3, 50, 0.7
 CHECKPOINT_EVERY, JUDGE_EVERY = 100, 500
 AVERAGING = 0.99
@@ -66,17 +70,22 @@ class Run:
     def _take_step(self, pool: ThreadPoolExecutor, rate: float) -> float:
         parameters = list(self.network.parameters())
 
-        def batch(index: int) -> tuple[float, tuple[Tensor, ...]]:
-            rng = np.random.default_rng([2, self.step, index])
-            scene = list(SCENES)[rng.choice(len(SCENES), p=list(SCENES.values()))]
-            examples = [self._stage.example(rng, scene) for _ in range(EXAMPLES)]
-            loss = errors(self.network, examples).mean()
+        def lesson(loss: Tensor) -> tuple[Tensor, ...]:
             gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
             # One freak batch must not undo the others.
             size = torch.nn.utils.get_total_norm(gradients).clamp(min=1e-6)
-            return loss.item(), tuple((g * size.rsqrt()).nan_to_num() for g in gradients)
+            return tuple((g * size.rsqrt()).nan_to_num() for g in gradients)
 
-        losses, gradients = zip(*pool.map(batch, range(BATCHES)), strict=True)
+        def batch(index: int) -> list[tuple[float, tuple[Tensor, ...]]]:
+            rng = np.random.default_rng([2, self.step, index])
+            scene = list(SCENES)[rng.choice(len(SCENES), p=list(SCENES.values()))]
+            examples = [self._stage.example(rng, scene) for _ in range(EXAMPLES)]
+            attempts = [attempt(self.network, examples)]
+            if index < PAINTED_BATCHES:
+                attempts.append(attempt(self.network, attempts[0].painted(rng)))
+            return [(loss.item(), lesson(loss)) for loss in (each.error for each in attempts)]
+
+        losses, gradients = zip(*chain(*pool.map(batch, range(BATCHES))), strict=True)
         for parameter, parts in zip(parameters, zip(*gradients, strict=True), strict=True):
             parameter.grad = torch.empty_like(parameter).copy_(sum(parts))
         nn.utils.clip_grad_norm_(parameters, 1.0)
@@ -88,12 +97,15 @@ class Run:
         return float(np.mean(losses))
 
     def _judge(self, pool: ThreadPoolExecutor) -> None:
-        def error(examples: list[Example]) -> float:
+        def error(examples: list[Example]) -> tuple[float, float]:
+            rng = np.random.default_rng(0)
             with torch.no_grad():
-                return float(np.mean([errors(self.average, [e]).mean().item() for e in examples]))
+                plain = [attempt(self.average, [example]) for example in examples]
+                hinted = [attempt(self.average, each.painted(rng)) for each in plain]
+            return fmean(a.error.item() for a in plain), fmean(a.error.item() for a in hinted)
 
         each = list(pool.map(error, self._trials))
-        print("held-out error:", *(f"{value:.2f}" for value in each), "dB", flush=True)
+        print("held-out dB, plain/hinted:", *(f"{a:.2f}/{b:.2f}" for a, b in each), flush=True)
         if np.mean(each) < self.least_error:
             self.least_error = float(np.mean(each))
             self.best.load_state_dict(self.average.state_dict())
