@@ -173,14 +173,15 @@ def test_a_hint_holds_in_its_cells(method, hint):
     assert not tracks[1, : int(0.15 * RATE)].any()
 
 
-def test_a_hint_steers_the_cells_that_it_does_not_cover():
+@pytest.mark.parametrize("method", [QUICK, SMALL["best"]], ids=["nmf", "best"])
+def test_a_hint_steers_the_cells_that_it_does_not_cover(method):
     twins = [replace(SOURCES[0], id=name) for name in ("first", "second")]
     talker = synthetic.speech("Low", 1.0, seed=5)
     hint = Hint("first", True, (Box(0, 1, 0, 700),))
     above = butter(10, 900, "highpass", fs=RATE, output="sos")
     plain, steered = (
         sosfiltfilt(
-            above, separation(Clip(talker, RATE), QUICK, twins, hints=h).render()[1, :, 0]
+            above, separation(Clip(talker, RATE), method, twins, hints=h).render()[1, :, 0]
         ).std()
         for h in ((), (hint,))
     )
