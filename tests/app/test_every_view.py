@@ -19,7 +19,9 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
     QWidget,
+    QWidgetItem,
 )
+from shiboken6 import getAllValidWrappers
 
 import synthetic
 from answering import awaited
@@ -160,6 +162,11 @@ def test_the_tab_key_goes_round_in_reading_order(window, hand, qtbot):
     assert sorted(landmarks, key=names.index) == landmarks
     qtbot.keyClick(window.frame.focusWidget(), Qt.Key.Key_Backtab)
     assert window.frame.focusWidget().accessibleName() == names[-2]
+
+
+def test_tab_keeps_no_layout_item_that_qt_may_delete(marked):
+    assert marked.frame.focusNextPrevChild(True)
+    assert not any(isinstance(each, QWidgetItem) for each in getAllValidWrappers())
 
 
 def test_enter_presses_the_button_that_has_the_focus(window, qtbot):

@@ -48,7 +48,7 @@ class Monkey:
     def step(self):
         dialogs = [each for each in self.window.frame.findChildren(QDialog) if each.isVisible()]
         moves = {self.command: 10, self.usual: 8, self.drag: 7, self.bases: 2, self.pause: 4}
-        moves |= {self.drop: 1, self.pick: 1, self.restart: 0.5, self.try_closing: 0.3}
+        moves |= {self.drop: 1, self.pick: 1, self.restart: 0.5, self.try_closing: 0.3, self.tab: 3}
         if dialogs:
             self.answer(QApplication.activeModalWidget() or dialogs[-1])
         else:
@@ -91,6 +91,9 @@ class Monkey:
             self.pause()
             if panel := page.chosen_panel():
                 panel.stepped.emit(1)
+
+    def tab(self):
+        self.window.frame.focusNextPrevChild(self.random.random() < 0.7)
 
     def pause(self):
         self.qtbot.wait(self.random.choice([5, 20, 60]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLayout, QLayoutItem, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLayout, QWidget
 
 
 def tab_in_reading_order(window: QWidget, *, forward: bool) -> bool:
@@ -22,24 +22,27 @@ def _is_stop(widget: QWidget) -> bool:
 
 
 def _descendants(parent: QWidget) -> Iterator[QWidget]:
-    layout = parent.layout()
-    placed = list(_laid_out(layout)) if isinstance(layout, QBoxLayout | QFormLayout) else []
-    loose = (each for each in parent.children() if isinstance(each, QWidget) and each not in placed)
+    layout, children = parent.layout(), [c for c in parent.children() if isinstance(c, QWidget)]
+    ordered = isinstance(layout, QBoxLayout | QFormLayout)
+    placed = list(_laid_out(layout, children)) if layout and ordered else []
+    loose = (each for each in children if each not in placed)
     for child in (*placed, *sorted(loose, key=_corner)):
         if not child.isWindow():
             yield child
             yield from _descendants(child)
 
 
-def _laid_out(layout: QLayout) -> Iterator[QWidget]:
-    """A box gives its own order, since the tops of a row need not be level."""
-    items = list(filter(None, map(layout.itemAt, range(layout.count()))))
-    for item in items if isinstance(layout, QBoxLayout) else sorted(items, key=_corner):
-        if widget := item.widget():
-            yield widget
-        elif inner := item.layout():
-            yield from _laid_out(inner)
+def _laid_out(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """A box gives its own order, since the tops of a row need not be level.
+
+    Never use `itemAt`: PySide keeps an item's wrapper after Qt has deleted it, and later crashes.
+    """
+    parts: list[QWidget | QLayout] = [each for each in widgets if layout.indexOf(each) >= 0]
+    parts += [each for each in layout.children() if isinstance(each, QLayout)]
+    parts.sort(key=layout.indexOf if isinstance(layout, QBoxLayout) else _corner)
+    for part in parts:
+        yield from _laid_out(part, widgets) if isinstance(part, QLayout) else [part]
 
 
-def _corner(part: QWidget | QLayoutItem) -> tuple[int, int]:
+def _corner(part: QWidget | QLayout) -> tuple[int, int]:
     return part.geometry().top(), part.geometry().left()
