@@ -79,6 +79,17 @@ def test_a_long_truth_is_found_to_the_sample_by_way_of_a_lower_rate(delay, monke
         np.testing.assert_allclose(truth.read(), part, atol=1e-5)
 
 
+def test_a_long_truth_with_nothing_at_the_lower_rate_is_still_found(monkeypatch):
+    monkeypatch.setattr(blends, "MOST_SEARCHED_SAMPLES", 4000)
+    voice, rng = Clip(speech("Low", 2.0), RATE), np.random.default_rng(0)
+    spectrum = np.fft.rfft(rng.normal(0, 0.05, voice.length))
+    spectrum[: len(spectrum) // 2] = 0
+    hiss = Clip(np.fft.irfft(spectrum), RATE)
+    part = hiss.read(-7777, voice.length - 7777)
+    found = align(Clip(voice.read() + part + rng.normal(0, 1e-3, part.shape), RATE), [voice, hiss])
+    np.testing.assert_allclose(found.truths[1].read(), part, atol=1e-3)
+
+
 @pytest.mark.parametrize("seeds", [(0, 2), (0, 0)])
 def test_a_foreign_or_repeated_truth_is_refused(seeds):
     with pytest.raises(UnbraidError, match=f"noise {seeds[1]} is not found"):

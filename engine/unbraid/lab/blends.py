@@ -14,6 +14,8 @@ from unbraid.progress import OnProgress, Progress
 
 MOST_SEARCHED_SAMPLES = 1 << 20
 """A delay is first sought at a rate that keeps the sounds this short, and then at their own."""
+LEAST_SEARCHED_POWER = 0.01
+"""The share of a sound's power that must be left at that rate. A hiss may have none."""
 NEAR_SECONDS = 0.03
 """More than a pitch period, by which the first search may be out."""
 
@@ -60,7 +62,11 @@ def peak(sound: Sound, on_progress: OnProgress) -> float:
 def delay(whole: Sound, part: Sound, on_progress: OnProgress) -> int:
     """Return the sample of `whole` at which `part` begins, at either polarity."""
     rate = min(whole.rate, int(MOST_SEARCHED_SAMPLES / max(whole.seconds, part.seconds)))
-    long, short = (samples_of(s, rate, whole.channels, on_progress) for s in (whole, part))
+    short = samples_of(part, rate, whole.channels, on_progress)
+    kept = np.square(short, dtype=np.float64).sum() * part.rate / rate
+    if kept < LEAST_SEARCHED_POWER * energy(part, on_progress):
+        rate, short = whole.rate, samples_of(part, whole.rate, whole.channels, on_progress)
+    long = samples_of(whole, rate, whole.channels, on_progress)
     likeness = np.zeros(len(long) + len(short), np.float32)
     for channel in range(whole.channels):
         on_progress(Progress(f"Reading {part.name}", 1))
