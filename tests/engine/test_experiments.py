@@ -2,7 +2,7 @@ import csv
 import json
 import multiprocessing
 import pickle
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import replace
 
 import numpy as np
@@ -163,6 +163,15 @@ def test_a_run_resumes_and_is_kept_apart_from_others(corpus, tmp_path, undrawn):
     redone = run_experiment(other, tmp_path, executor=(executor := Inline()), overwrite=True)
     assert executor.cells == 2
     assert redone.estimates[0].mean != whole.estimates[0].mean
+
+
+def test_a_worker_that_dies_while_drawing_is_a_plain_error(corpus, tmp_path, monkeypatch):
+    def die(*_):
+        raise BrokenExecutor
+
+    monkeypatch.setattr(plots, "draw", die)
+    with pytest.raises(UnbraidError, match="A worker stopped"):
+        run_experiment(plan_experiment("layered", corpus, TINY), tmp_path, executor=Inline())
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")

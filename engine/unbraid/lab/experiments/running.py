@@ -1,9 +1,9 @@
 """Running a plan's cells on any executor, and keeping each outcome as it comes."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from itertools import islice
@@ -80,7 +80,7 @@ def run_experiment(
 
     left = {key: job.cell for key, job in zip(keys, plan.jobs, strict=True) if key not in outcomes}
     size = max(min(workers or default_workers(), len(left)), 1)
-    with nullcontext(executor) if executor else local_pool(size) as pool:
+    with nullcontext(executor) if executor else local_pool(size) as pool, _explaining_deaths():
         outcomes |= _run_cells(
             left, len(outcomes), pool, journal, on_progress, shared=bool(executor)
         )
@@ -104,6 +104,16 @@ def run_experiment(
         else:
             path.unlink(missing_ok=True)  # an earlier run's
     return Report(folder, tuple(estimates), tuple(paths[axis] for axis in AXES if axis in figures))
+
+
+@contextmanager
+def _explaining_deaths() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise UnbraidError(
+            "A worker stopped, perhaps for lack of memory. Run again to go on from here."
+        ) from error
 
 
 def _figures(plan: Plan, estimates: Sequence[Estimate]) -> dict[str, bytes]:
@@ -135,10 +145,6 @@ def _run_cells(
                 key = running.pop(future)
                 outcomes[key] = future.result()
                 journal.write(key, outcomes[key])
-    except BrokenExecutor as error:
-        raise UnbraidError(
-            "A worker stopped, perhaps for lack of memory. Run again to go on from here."
-        ) from error
     finally:
         # Our own pool is ended whole, and in Python 3.11 it then trips over cancelled futures.
         for future in running if shared else ():
