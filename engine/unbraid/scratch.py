@@ -38,7 +38,8 @@ def check_scratch_space(floats: int) -> None:
 
 def _close(file: io.FileIO) -> None:
     """Giving back gigabytes takes tenths of a second, which whoever dropped them may not have."""
-    if os.fstat(file.fileno()).st_size > _MOST_PACKED_BYTES:
+    exiting = not threading.main_thread().is_alive()  # no thread may start then
+    if os.fstat(file.fileno()).st_size > _MOST_PACKED_BYTES and not exiting:
         threading.Thread(target=file.close, name="unbraid-scratch", daemon=True).start()
     else:
         file.close()
@@ -53,7 +54,7 @@ class _File:
         with explained(self._failure):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
-        weakref.finalize(self, _close, self._file).atexit = False
+        weakref.finalize(self, _close, self._file)
         self._lock = threading.Lock()
         self.size = 0
 

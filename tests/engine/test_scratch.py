@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -49,6 +51,15 @@ def test_a_large_file_is_closed_too_though_not_by_whoever_drops_it(monkeypatch):
     assert not file.closed
     begun.pop().run()
     assert file.closed
+
+
+def test_files_that_last_until_the_exit_are_closed_without_a_warning():
+    script = (
+        "import numpy; from unbraid.scratch import DiskArray;"
+        "small, large = DiskArray(1), DiskArray(1); large.write(1 << 24, numpy.ones((1, 1)))"
+    )
+    ended = subprocess.run([sys.executable, "-Wd", "-c", script], capture_output=True, check=True)
+    assert not ended.stderr
 
 
 def test_a_disk_that_takes_no_more_is_a_plain_error():
