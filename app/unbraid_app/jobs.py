@@ -5,6 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -127,7 +128,8 @@ class Jobs(QObject):
     def _work(self, job: Job) -> None:
         try:
             if sys.platform == "linux" and not self._urgent:  # only there has each thread its own
-                os.nice(NICENESS)
+                with suppress(OSError):  # a sandbox may forbid it
+                    os.nice(NICENESS)
             job.report(Progress(job.title, 0))
             job.outcome = job.work(job.report)
         except Cancelled:

@@ -27,6 +27,17 @@ def test_a_jobs_threads_give_way_and_the_windows_does_not(qtbot, urgent, given_u
     assert os.nice(0) == before
 
 
+def test_a_job_runs_where_its_priority_cannot_be_lowered(qtbot, monkeypatch):
+    def refuse(_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "nice", refuse, raising=False)
+    jobs, seen = Jobs(Notices()), []
+    jobs.run("Answering", lambda _: 42, seen.append)
+    qtbot.waitUntil(lambda: not jobs.busy)
+    assert seen == [42]
+
+
 def test_a_cancelled_job_lets_go_of_its_data_without_a_collection(qtbot, request):
     def work(on_progress):
         data = np.zeros(1)

@@ -55,7 +55,7 @@ def open_window() -> Services:
 def _load_libraries() -> None:
     """Loaded later, even by a worker, the FFT and the refiner would each stall the window."""
     Transform().at(ANALYSIS_RATE)
-    with suppress(ImportError):  # only `best` needs it, and will say so
+    with suppress(Exception):  # only `best` needs it, and will say so
         load_refiner()
 
 
