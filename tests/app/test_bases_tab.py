@@ -19,6 +19,7 @@ from unbraid_app.bases.costs import MOST_POINTS, costs_so_far, end_to_end
 from unbraid_app.bases.tab import BasesTab
 from unbraid_app.model import edits
 from unbraid_app.plots import raster
+from unbraid_app.plots.relay import Relay
 
 LAYERED = replace(synthetic.QUICK, layers=(10, 4))
 
@@ -210,6 +211,16 @@ def test_stepping_through_the_stages_of_three_layers(lab):
         assert_shows(view.gains, stage.activations, 40, stage.activations.max())
         lab.qtbot.keyClick(view.data, Qt.Key.Key_Left)
         lab.settle()
+    for key, stage in ((Qt.Key.Key_PageDown, 3), (Qt.Key.Key_PageUp, 0)):
+        lab.qtbot.keyClick(view.data, key)
+        assert lab.settle().stage.currentIndex() == stage
+
+
+def test_a_picture_is_whole_while_its_panel_waits_to_be_repainted(lab):
+    panel = lab.do("Learn").deep
+    whole = panel.picture()
+    Relay(lab.page).redraw([panel], lambda: None)
+    assert panel.picture() == whole
 
 
 def test_bases_show_while_they_are_learned_and_go_on_cancel(lab, monkeypatch):

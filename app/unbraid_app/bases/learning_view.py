@@ -103,7 +103,8 @@ class LearningView(View):
         self.stage.setVisible(len(names) > 1)
 
     def _step(self, by: int) -> None:
-        self.stage.setCurrentIndex(self.stage.currentIndex() + by)
+        last = self.stage.count() - 1
+        self.stage.setCurrentIndex(min(max(self.stage.currentIndex() + by, 0), last))
 
 
 def _about(stage: int, layers: int) -> str:

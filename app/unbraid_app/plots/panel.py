@@ -117,6 +117,7 @@ class Panel(QFrame):
         self.box.enableAutoRange()
 
     def picture(self) -> QImage:
+        self.view.setUpdatesEnabled(True)  # while a `Relay` holds it, it would come out blank
         image = QImage(self.size() * PICTURE_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PICTURE_SCALE)
         self.render(image, QPoint())
