@@ -100,6 +100,15 @@ def test_closing_the_window_in_mid_run_leaves_no_process(window, dialog, qtbot):
     assert not dialog.isVisible()
 
 
+def test_clearing_the_folder_drops_the_search_in_it(dialog, qtbot):
+    speech = dialog.corpus.text()
+    for text in ("", speech, ""):
+        dialog.corpus.setText(text)
+        dialog.corpus.editingFinished.emit()
+    qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=PATIENCE)
+    assert not dialog.pairs.pairs
+
+
 def test_mistakes_are_named_before_any_work(dialog):
     for field, text, words in (
         (dialog.scale.lists["sizes"], "ten", "whole numbers"),

@@ -115,7 +115,8 @@ class ExperimentsDialog(WorkingDialog):
             self._speakers, self._listed = speakers, folder
             self._suggest_pairs()
 
-        if (folder := _folder(self.corpus)) != self._listed and not self._run:
+        folder = _folder(self.corpus)
+        if (folder != self._listed or self.jobs.busy) and not self._run:
             self.jobs.cancel()
             self._speakers, self._listed = [], None
             self._suggest_pairs()
