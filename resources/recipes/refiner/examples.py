@@ -153,7 +153,9 @@ def _described(
     steps = phase_steps(mixture[None], GRID, FRAMES)
 
     def cues(hinting: Hinting | None) -> Cues:
-        fitted = estimate(frames, dictionaries, activations, rules, hinting and hinting.allowed)
+        fitted = estimate(
+            frames, dictionaries, activations, rules, hinting.allowed if hinting else None
+        )
         return gather_cues(frames, steps, fitted, profiles * gain, hinting)
 
     return Example(cues, mixture, truths)
