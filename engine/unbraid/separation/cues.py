@@ -10,7 +10,7 @@ from unbraid.separation.sampling import frame_powers
 
 BINS = 512
 """The refiner's bins: all those of its transform but the one at 8 kHz."""
-MIXTURE_CUES, SOURCE_CUES = 5, 6
+MIXTURE_CUES, SOURCE_CUES = 5, 5
 LEVEL_FRAMES = 125
 """Levels are relative to the two seconds around each frame, wherever a block begins."""
 
@@ -20,30 +20,16 @@ class Cues:
     mixture: Floats
     """(cue, frame, bin): its magnitude, and its phase steps along time and frequency."""
     sources: Floats
-    """(source, cue, frame, bin): ratio mask, estimate, the others' estimate, hint, profile,
-    and how far the hint moves the source's share."""
-
-
-@dataclass(frozen=True)
-class Hinting:
-    """Hints, and what they correct. Both are (source, frame, bin)."""
-
-    allowed: Floats
-    unhinted: Floats
-    """The shares that the refiner gives when it sees no hint."""
+    """(source, cue, frame, bin): ratio mask, estimate, the others' estimate, hint, profile."""
 
 
 def gather_cues(
-    frames: Floats,
-    steps: Complexes,
-    estimates: Floats,
-    profiles: Floats,
-    hinting: Hinting | None = None,
+    frames: Floats, steps: Complexes, estimates: Floats, allowed: Floats | None, profiles: Floats
 ) -> Cues:
     """Describe a block of the mixture and the sources' NMF estimates of it.
 
-    `frames` is (frame, bin), `steps` is from `phase_steps`, `estimates` is (source, frame, bin),
-    and `profiles` is (source, bin), zero for a source nobody enrolled.
+    `frames` is (frame, bin), `steps` is from `phase_steps`, `estimates` and `allowed` are
+    (source, frame, bin), and `profiles` is (source, bin), zero for a source nobody enrolled.
     """
     level = _local_level(frames)[:, None]
     strength = _compress(frames[:, :BINS] / level)
@@ -57,10 +43,8 @@ def gather_cues(
     sources[:, 0] = own / total
     sources[:, 1] = _centred(_compress(own))
     sources[:, 2] = _centred(_compress(np.maximum(total - own, 0)))
-    if hinting:
-        permitted = hinting.allowed[..., :BINS]
-        kept = (hinting.unhinted + np.float32(1e-12)) * permitted
-        sources[:, 5] = kept / kept.sum(axis=0) - hinting.unhinted
+    if allowed is not None:
+        permitted = allowed[..., :BINS]
         sources[:, 3] = permitted * (1 + (permitted.sum(axis=0) == 1)) - 1
     sources[:, 4] = _centred(_compress(profiles[:, None, :BINS]))
     return Cues(mixture, sources)

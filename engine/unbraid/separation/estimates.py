@@ -1,6 +1,6 @@
 """From a block of the mixture's spectrum to each source's NMF estimate of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from unbraid.arrays import Complexes, Floats
 from unbraid.audio.transform import magnitudes
 from unbraid.nmf.divergences import FLOOR
 from unbraid.nmf.problem import Layers, Rules, as_frames
-from unbraid.nmf.supervised import parts, steer
+from unbraid.nmf.supervised import fit_activations, parts, steer
 
 BARRED = np.float32(1e-4)
 """What is left of an estimate in a cell from which its source is barred."""
@@ -30,16 +30,16 @@ def through_filter(layers: Layers, gain: Floats) -> Layers:
 def estimate(
     frames: Floats,
     dictionaries: Sequence[Layers],
-    activations: Floats,
     rules: Rules,
     allowed: Floats | None = None,
+    check: Callable[[], None] = lambda: None,
 ) -> Floats:
     """Return each source's magnitudes, (source, frame, frequency), all above zero.
 
     `allowed`, of the same shape, is 0 where a source is barred.
     """
+    activations = fit_activations(frames, dictionaries, rules, check)
     if allowed is not None and (hinted := (allowed == 0).any(axis=(0, 2))).any():
-        activations = activations.copy()
         activations[hinted] = steer(
             frames[hinted], dictionaries, activations[hinted], allowed[:, hinted], rules
         )

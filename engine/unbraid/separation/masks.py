@@ -1,16 +1,14 @@
 """From a block of the mixture's spectrum to masks that sum to one in every cell."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from unbraid.arrays import Complexes, Floats
 from unbraid.audio.transform import Grid
-from unbraid.nmf.supervised import fit_activations
 from unbraid.parallel import Crew
 from unbraid.separation.band import top_shares
-from unbraid.separation.cues import BINS, Hinting, gather_cues, phase_steps
+from unbraid.separation.cues import BINS, gather_cues, phase_steps
 from unbraid.separation.estimates import estimate, heard_frames
 from unbraid.separation.model import OTHER_ID, Model
 from unbraid.separation.presence import holding_pauses, presence
@@ -38,8 +36,17 @@ def masks(model: Model, block: Block, strength: float, crew: Crew) -> Floats | C
     """Return (source, frame, bin) masks for the block's spectra."""
     settings, bins = model.settings, block.grid.transform.bins
     frames, unit = heard_frames(block.spectra, bins, model.band)
-    shares, correction = _shares(model, block, frames, crew)
-    band = min(model.band, block.grid.bins, shares.shape[2])
+    allowed = None if block.allowed is None else block.allowed[..., :bins]
+    parts = estimate(frames, model.dictionaries, settings.fitting_rules, allowed, crew.check)
+    band, correction = min(model.band, block.grid.bins), None
+    if settings.refine:
+        profiles = np.stack([strand.profile * model.channel for strand in model.strands])
+        steps = phase_steps(block.spectra, block.grid, block.frames)
+        shares, correction = refine(gather_cues(frames, steps, parts, allowed, profiles), crew)
+        band = min(band, BINS)
+        crew.check()
+    else:
+        shares = ratio_masks(parts)
 
     weights = np.empty((len(shares), len(frames), block.grid.bins), np.float32)
     weights[..., :band] = shares[..., :band]
@@ -68,27 +75,6 @@ def ratio_masks(parts: Floats) -> Floats:
     """Each source's part of the sum (layered paper, equation 9; transductive, equation 6)."""
     total: Floats = parts.sum(axis=0)
     return parts / total
-
-
-def _shares(
-    model: Model, block: Block, frames: Floats, crew: Crew
-) -> tuple[Floats, Complexes | None]:
-    """Return each source's share of each analysis cell, and the refiner's corrections."""
-    dictionaries, rules = model.dictionaries, model.settings.fitting_rules
-    allowed = None if block.allowed is None else block.allowed[..., : frames.shape[1]]
-    activations = fit_activations(frames, dictionaries, rules, crew.check)
-    parts = partial(estimate, frames, dictionaries, activations, rules)
-    if not model.settings.refine:
-        return ratio_masks(parts(allowed)), None
-    profiles = np.stack([strand.profile * model.channel for strand in model.strands])
-    cues = partial(gather_cues, frames, phase_steps(block.spectra, block.grid, block.frames))
-    shares, correction = refine(cues(parts(), profiles), crew)
-    if allowed is not None:
-        # Shown what it got wrong under the hints, it mends the like around them.
-        hinting = Hinting(allowed, shares)
-        shares, correction = refine(cues(parts(allowed), profiles, hinting), crew)
-    crew.check()
-    return shares, correction
 
 
 def _talking(

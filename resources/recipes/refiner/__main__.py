@@ -12,7 +12,7 @@ from refiner.preparation import prepare
 from refiner.training import Run
 from unbraid_resources import BACKGROUND, REFINER
 
-STEPS = 10_500
+STEPS = 13_000
 
 
 def main() -> None:

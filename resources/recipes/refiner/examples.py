@@ -12,9 +12,8 @@ from unbraid.arrays import Complexes, Floats
 from unbraid.audio.sound import Clip
 from unbraid.audio.transform import ANALYSIS_RATE
 from unbraid.nmf.problem import Layers
-from unbraid.nmf.supervised import fit_activations
 from unbraid.separation.band import channel_filter, highest_bin
-from unbraid.separation.cues import Cues, Hinting, gather_cues, phase_steps
+from unbraid.separation.cues import Cues, gather_cues, phase_steps
 from unbraid.separation.estimates import estimate, heard_frames, through_filter
 from unbraid.separation.sampling import at_unit_level, long_term_spectrum
 from unbraid.separation.settings import METHODS, REFINER_TRANSFORM
@@ -50,12 +49,14 @@ SCENES = {
 
 @dataclass(frozen=True)
 class Example:
-    cues: Callable[[Hinting | None], Cues]
+    cues: Callable[[Floats | None], Cues]
+    """From `allowed`."""
     mixture: Complexes
     """(frame, bin)."""
     truths: Complexes
     """(source, frame, bin)."""
-    hinting: Hinting | None = None
+    allowed: Floats | None = None
+    """The hints, if any: 1 where a source may sound and 0 where not."""
 
 
 @dataclass(frozen=True)
@@ -149,13 +150,10 @@ def _described(
         iterations=int(rng.integers(10, 18)),
     )
     dictionaries = [through_filter(part.layers, gain) for part in parts]
-    activations = fit_activations(frames, dictionaries, rules)
     steps = phase_steps(mixture[None], GRID, FRAMES)
 
-    def cues(hinting: Hinting | None) -> Cues:
-        fitted = estimate(
-            frames, dictionaries, activations, rules, hinting.allowed if hinting else None
-        )
-        return gather_cues(frames, steps, fitted, profiles * gain, hinting)
+    def cues(allowed: Floats | None) -> Cues:
+        fitted = estimate(frames, dictionaries, rules, allowed)
+        return gather_cues(frames, steps, fitted, allowed, profiles * gain)
 
     return Example(cues, mixture, truths)

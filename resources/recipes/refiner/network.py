@@ -71,7 +71,7 @@ class FullBand(nn.Module):
 class Pitch(nn.Module):
     """Tracks pitch on a logarithmic axis, where a glide looks the same for every voice."""
 
-    INPUTS, OUTPUTS = 5, 3
+    INPUTS, OUTPUTS = 4, 3
 
     def __init__(self, channels: int = 32) -> None:
         super().__init__()
@@ -113,8 +113,7 @@ class Embedding(nn.Module):
         low = sources[..., :PITCH_BINS]
         loudness = (mixture[:, None, 0, :, :PITCH_BINS] + 1.25) ** 2 / 4
         loudness = loudness.expand(-1, count, -1, -1)
-        ratio, own, others, _, _, moved = low.unbind(dim=2)
-        views = torch.stack([loudness, loudness * ratio, own, others, 2 * loudness * moved], dim=2)
+        views = torch.stack([loudness, loudness * low[:, :, 0], low[:, :, 1], low[:, :, 2]], dim=2)
         harmonics = self.pitch(views.flatten(0, 1))
         bands = []
         for index, region in enumerate(REGIONS):

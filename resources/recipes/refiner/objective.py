@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from refiner.examples import Example
 from refiner.painter import paint
-from unbraid.separation.cues import BINS, Hinting
+from unbraid.separation.cues import BINS
 from unbraid.separation.settings import REFINER_TRANSFORM
 
 GOOD_ENOUGH = 10 ** (-24 / 10)
@@ -20,11 +20,11 @@ GOOD_ENOUGH = 10 ** (-24 / 10)
 
 @dataclass(frozen=True)
 class Attempt:
-    """What the network made of some examples. Tensors are (example, source, frame, bin)."""
+    """What the network made of some examples."""
 
     examples: Sequence[Example]
-    shares: Tensor
     tracks: Tensor
+    """(example, source, frame, bin)."""
 
     @property
     def error(self) -> Tensor:
@@ -35,30 +35,29 @@ class Attempt:
 
     def painted(self, rng: np.random.Generator) -> list[Example]:
         """Return the examples again, with hints on this attempt."""
-        hinted, shares = [], self.shares.detach().float().numpy()
         tracks = functional.pad(self.tracks.detach(), (0, 1)).numpy()  # the bin at 8 kHz
-        for example, own_shares, own_tracks in zip(self.examples, shares, tracks, strict=True):
-            hinting = Hinting(paint(rng, own_tracks, example.truths), own_shares)
-            hinted.append(replace(example, hinting=hinting))
-        return hinted
+        return [
+            replace(example, allowed=paint(rng, own, example.truths))
+            for example, own in zip(self.examples, tracks, strict=True)
+        ]
 
 
 def attempt(network: nn.Module, examples: Sequence[Example]) -> Attempt:
     """Separate examples of one scene, of which either all or none have hints."""
-    cues = [example.cues(example.hinting) for example in examples]
+    cues = [example.cues(example.allowed) for example in examples]
     with torch.autocast("cpu", torch.bfloat16):
         shares, correction = network(
             _stacked([c.mixture for c in cues]), _stacked([c.sources for c in cues])
         )
     correction = torch.complex(correction[:, :, 0], correction[:, :, 1])
-    if hints := [example.hinting.allowed for example in examples if example.hinting]:
+    if hints := [example.allowed for example in examples if example.allowed is not None]:
         # Hints have the last word, as in the engine, so nothing is learned from painted cells.
         allowed = _stacked(hints)
         shares = (shares + 1e-12) * allowed
         shares = shares / shares.sum(dim=1, keepdim=True)
         correction = allowed * correction - shares * (allowed * correction).sum(dim=1, keepdim=True)
     mixture = _stacked([example.mixture[None] for example in examples])
-    return Attempt(examples, shares, (shares + correction) * mixture)
+    return Attempt(examples, (shares + correction) * mixture)
 
 
 def _stacked(arrays: Sequence[NDArray[np.generic]]) -> Tensor:
