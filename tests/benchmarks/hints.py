@@ -19,7 +19,8 @@ def spectra(signals, frames):
 
 
 def most_useful_hint(estimates, truths, ids, times):
-    found, hertz = best_correction(estimates, truths), np.append(TRANSFORM.frequencies, np.inf)
+    found = best_correction(estimates, truths, range(1, len(times) + 1), range(TRANSFORM.bins))
+    hertz = np.append(TRANSFORM.frequencies, np.inf)
     start, stop = np.append(times, np.inf)[[found.frames.start, found.frames.stop]]
     box = Box(start, min(stop, times[-1] + 1), hertz[found.bins.start], hertz[found.bins.stop])
     return Hint(ids[found.source], True, (box,))

@@ -1,15 +1,11 @@
 """The hint that someone who knew the true sources would paint."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from unbraid.arrays import Complexes
-
-LENGTHS = (4, 6, 8, 11, 15, 20, 27, 36, 48, 64, 90, 125)
-"""How many frames a box may span: from 64 ms to 2 s, at the usual hop."""
-EDGES = (0, *np.unique(np.geomspace(6, 256, 32).round().astype(int)).tolist())
-"""The bins at which a box may begin or end, two semitones apart. It may also end at the top."""
 
 
 @dataclass(frozen=True)
@@ -22,18 +18,19 @@ class Correction:
 
 
 def best_correction(
-    estimates: Complexes, truths: Complexes, lengths: tuple[int, ...] = LENGTHS
+    estimates: Complexes, truths: Complexes, lengths: Sequence[int], edges: Sequence[int]
 ) -> Correction:
     """Find the box in which giving all to one source removes the most squared error.
 
-    Both spectra are (source, frame, bin), and the estimates add up to the mixture.
+    Both spectra are (source, frame, bin), and the estimates add up to the mixture. The box spans
+    one of `lengths` in frames, and runs from one of `edges` to a later one or to the top bin.
     """
     powers, mixture = np.square(np.abs(truths)), estimates.sum(axis=0)
     before = np.square(np.abs(estimates - truths)).sum(axis=0)
     after = np.square(np.abs(mixture - truths)) + powers.sum(axis=0) - powers
-    saved = np.add.reduceat(before - after, EDGES, axis=2, dtype=np.float64)
+    saved = np.add.reduceat(before - after, edges, axis=2, dtype=np.float64)
     totals = np.pad(saved.cumsum(axis=1).cumsum(axis=2), ((0, 0), (1, 0), (1, 0)))
-    edges = (*EDGES, truths.shape[2])
+    edges = (*edges, truths.shape[2])
 
     def best_of(length: int) -> tuple[float, Correction]:
         below = totals[:, length:] - totals[:, :-length]

@@ -3,9 +3,13 @@
 import numpy as np
 
 from unbraid.arrays import Complexes, Floats
-from unbraid.lab.corrections import LENGTHS, best_correction
+from unbraid.lab.corrections import best_correction
 
 MOST_CORRECTIONS = 5
+LENGTHS = (4, 6, 8, 11, 15, 20, 27, 36, 48, 64, 90, 125)
+"""How many frames a box may span: from 64 ms to 2 s."""
+EDGES = (0, *np.unique(np.geomspace(6, 256, 32).round().astype(int)).tolist())
+"""The bins at which a box may begin or end, two semitones apart."""
 
 
 def paint(rng: np.random.Generator, attempt: Complexes, truths: Complexes) -> Floats:
@@ -16,7 +20,7 @@ def paint(rng: np.random.Generator, attempt: Complexes, truths: Complexes) -> Fl
     attempt, mixture, careless = attempt.copy(), attempt.sum(axis=0), rng.random() < 0.3
     lengths = LENGTHS[: rng.integers(5, len(LENGTHS))] if careless else LENGTHS
     for _ in range(rng.integers(0, 3) if confirming else rng.integers(1, MOST_CORRECTIONS + 1)):
-        found = best_correction(attempt, truths, lengths)
+        found = best_correction(attempt, truths, lengths, EDGES)
         box = found.frames, found.bins
         if careless:
             box = _roughly(rng, found.frames), _roughly(rng, found.bins)
