@@ -72,8 +72,13 @@ class Visit:
 
         sounddevice.OutputStream.write = counting
 
-    def timed(self, title, begin=nothing, until=None):
+    def timed(self, title, begin, until=None):
         self.table[title] = step(begin, until or self.idle)
+
+    def timed_since(self, watch, title, until):
+        """Time the last stage of something that began earlier."""
+        earlier, rest = watch.seconds, step(nothing, until)
+        self.table[title] = Timing(earlier + rest.seconds, rest.longest_gap)
 
     def command(self, text):
         action = self.window.commands[text]
@@ -114,15 +119,16 @@ class Visit:
         picture = self.window.mixture_picture
         open_it = partial(self.window.loader.open, [self.load.long])
         self.start_afresh()
+        watch = Stopwatch()
         self.timed("Open the recording: first picture", open_it, lambda: picture.picture)
-        self.timed("Read and drawn to its end", until=is_drawn)
+        self.timed_since(watch, "Open the recording: all read and drawn", is_drawn)
 
     def separating(self):
-        window, timeline = self.window, self.window.timeline
+        window, timeline, watch = self.window, self.window.timeline, Stopwatch()
         self.timed("From Separate to sound", window.separator.separate, self.sound_is_ready)
         timeline.place_playhead(middle := timeline.seconds / 2)
         self.timed("Play 5 s", window.transport.play, lambda: timeline.playhead > middle + 5)
-        self.timed("Rendered to its end, while playing")
+        self.timed_since(watch, "From Separate to all rendered, while playing", self.idle)
 
     def scrolling(self):
         timeline, watch, count = self.window.timeline, Stopwatch(), 120
