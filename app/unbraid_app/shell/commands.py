@@ -14,13 +14,15 @@ from unbraid_app.shell.widgets import plain_tip
 MENUS = ("&File", "&Edit", "&Speakers", "Se&parate", "&Listen", "L&ab", "&View", "&Help")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Command:
     action: QAction
     tip: str
     icon: str | Callable[[], str]
     why_not: Callable[[], str | None] | None
     checked: Callable[[], bool] | None
+    shown: tuple[str | None, str, str] | None = None
+    """The reason against it, its icon and that icon's colour, as the action has them."""
 
 
 class Commands(QObject):
@@ -102,15 +104,20 @@ class Commands(QObject):
 
     def _update(self, command: _Command) -> None:
         action, reason = command.action, command.why_not() if command.why_not else None
+        icon = command.icon() if callable(command.icon) else command.icon
+        if command.checked:
+            action.setChecked(command.checked())
+        state = reason, icon, self._theme.colours.text
+        if state == command.shown:  # one edit can ask for twenty refreshes
+            return
+        command.shown = state
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         about = command.tip or action.text().removesuffix("…")
         action.setEnabled(reason is None)
         action.setToolTip(plain_tip(reason or (f"{about} ({keys})" if keys else about)))
         action.setStatusTip(reason or command.tip)
-        if command.checked:
-            action.setChecked(command.checked())
-        if name := command.icon() if callable(command.icon) else command.icon:
-            action.setIcon(icons.icon(name, self._theme.colours.text))
+        if icon:
+            action.setIcon(icons.icon(icon, self._theme.colours.text))
 
     def _new_menu(self, title: str) -> QMenu:
         return QMenu(title, self._window, toolTipsVisible=True)
