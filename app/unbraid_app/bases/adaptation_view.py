@@ -1,5 +1,7 @@
 """How the transductive fit changed a source's bases."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from unbraid.lab.bases import change
@@ -9,22 +11,21 @@ from unbraid.separation.stranger import has_stock_bases
 from unbraid_app.bases.dictionary import Dictionary
 from unbraid_app.bases.inspector import InspectingView
 from unbraid_app.bases.sheet import BASIS_DB, Sheet, detail, order_of, sheet
-from unbraid_app.bases.sheet_panel import SheetPanel
-from unbraid_app.bases.study import Study
 from unbraid_app.bases.view import Drawing, Preparation
 from unbraid_app.plots import raster
 from unbraid_app.plots.curves import CurvePanel
-from unbraid_app.shell.services import Services
+from unbraid_app.plots.panel import Panel
 from unbraid_app.shell.theme import NOBODY_COLOUR, speaker_colour
 
 CHANGE_DB = 12
 
 
 class AdaptationView(InspectingView):
-    def __init__(self, services: Services, study: Study) -> None:
-        super().__init__(services, study)
-        self.before, self.after, self.change = (SheetPanel(services, study) for _ in range(3))
-        self.moved = CurvePanel(services, "How far each moved", y="Distance (0 to √2)")
+    def _make_panels(self) -> Iterator[Panel]:
+        self.before, self.after, self.change = yield from self._make_sheets(3)
+        yield from super()._make_panels()
+        self.moved = CurvePanel(self._services, "How far each moved", y="Distance (0 to √2)")
+        yield self.moved
         self._arrange([self.before, self.after, self.change], self.moved)
         for panel in (self.before, self.change):
             panel.zoom_with(self.after, x=True, y=True)

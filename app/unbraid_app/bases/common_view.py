@@ -1,5 +1,7 @@
 """The bases that two sources have in common, which is where one leaks into the other's track."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from unbraid.lab.bases import ALIKE, in_common
@@ -7,11 +9,11 @@ from unbraid.progress import OnProgress
 from unbraid_app.bases.dictionary import Dictionary
 from unbraid_app.bases.inspector import InspectingView
 from unbraid_app.bases.sheet import detail, sheet
-from unbraid_app.bases.sheet_panel import SheetPanel
 from unbraid_app.bases.source_box import SourceBox
 from unbraid_app.bases.study import Study
 from unbraid_app.bases.view import Drawing, Preparation
 from unbraid_app.plots.curves import CurvePanel
+from unbraid_app.plots.panel import Panel
 from unbraid_app.shell.services import Services
 from unbraid_app.shell.theme import NOBODY_COLOUR, speaker_colour
 from unbraid_app.shell.widgets import label
@@ -24,12 +26,16 @@ class CommonView(InspectingView):
 
     def __init__(self, services: Services, study: Study) -> None:
         super().__init__(services, study)
-        self.own, self.theirs = SheetPanel(services, study), SheetPanel(services, study)
-        self.likeness = CurvePanel(services, "How alike each pair is", _PAIR, "Cosine")
         self.rival = SourceBox(services, study, "Compare with")
         self.rival.activated.connect(lambda _: study.pick(None))
         self.controls.addWidget(label("Compare with"))
         self.controls.addWidget(self.rival)
+
+    def _make_panels(self) -> Iterator[Panel]:
+        self.own, self.theirs = yield from self._make_sheets(2)
+        yield from super()._make_panels()
+        self.likeness = CurvePanel(self._services, "How alike each pair is", _PAIR, "Cosine")
+        yield self.likeness
         self._arrange([self.own, self.theirs], self.likeness)
         self.theirs.zoom_with(self.own, x=True, y=True)
         self.likeness.clicked.connect(self.own.clicked)

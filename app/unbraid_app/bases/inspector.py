@@ -1,6 +1,6 @@
 """One basis close up: its spectrum, its activation, and the buttons that play it."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -27,22 +27,32 @@ class InspectingView(View):
 
     def __init__(self, services: Services, study: Study) -> None:
         super().__init__(services, study)
-        self.spectrum = CurvePanel(services, "Spectrum", HERTZ, "Level (dB)")
-        self.activation = CurvePanel(services, "Activation", "Time (s)", "Gain")
         self.facts = Elided()
         buttons = [button(services.commands[text], "chip") for text in hearing.BUTTONS]
         self.grid.addLayout(row(self.facts, *buttons, spacing=4), 1, 0, 1, 6)
-        self.grid.addWidget(self.spectrum, 2, 0, 1, 2)
-        self.grid.addWidget(self.activation, 2, 2, 1, 2)
         self.grid.setRowStretch(0, 3)
         self.grid.setRowStretch(2, 2)
         for place in range(6):
             self.grid.setColumnStretch(place, 1)
 
+    def _make_panels(self) -> Iterator[Panel]:
+        self.spectrum = CurvePanel(self._services, "Spectrum", HERTZ, "Level (dB)")
+        yield self.spectrum
+        self.activation = CurvePanel(self._services, "Activation", "Time (s)", "Gain")
+        yield self.activation
+
+    def _make_sheets(self, count: int) -> Generator[Panel, None, list[SheetPanel]]:
+        sheets = []
+        for _ in range(count):
+            sheets.append(SheetPanel(self._services, self._study))
+            yield sheets[-1]
+        return sheets
+
     def _arrange(self, above: Sequence[SheetPanel], beside: Panel | None) -> None:
         width = 6 // len(above)
         for place, panel in enumerate(above):
             self.grid.addWidget(panel, 0, place * width, 1, width)
+        self.grid.addWidget(self.spectrum, 2, 0, 1, 2)
         self.grid.addWidget(self.activation, 2, 2, 1, 2 if beside else 4)
         if beside:
             self.grid.addWidget(beside, 2, 4, 1, 2)

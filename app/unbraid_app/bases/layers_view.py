@@ -1,5 +1,6 @@
 """The layered paper's Figure 2: plain NMF's bases, the first layer's parts, and their products."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from unbraid_app.bases.sheet_panel import SheetPanel
 from unbraid_app.bases.study import Study
 from unbraid_app.bases.view import Drawing, Preparation
 from unbraid_app.plots import raster
+from unbraid_app.plots.panel import Panel
 from unbraid_app.shell.services import Services
 
 _WEIGHT_DB = 40
@@ -24,14 +26,18 @@ _PART_COLOURS = "#8b93a1", "#9a7fe0"
 class LayersView(InspectingView):
     def __init__(self, services: Services, study: Study) -> None:
         super().__init__(services, study)
-        self.plain, self.first, self.deep = (SheetPanel(services, study) for _ in range(3))
-        self.weights = SheetPanel(services, study, "Part")
         self.plain_bases = PlainBases(services, study)
         self.depth_box = QComboBox()
         self.depth_box.setAccessibleName("Depth")
         self.depth_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.depth_box.activated.connect(lambda _: study.pick(None))
         self.controls.addWidget(self.depth_box)
+
+    def _make_panels(self) -> Iterator[Panel]:
+        self.plain, self.first, self.deep = yield from self._make_sheets(3)
+        yield from super()._make_panels()
+        self.weights = SheetPanel(self._services, self._study, "Part")
+        yield self.weights
         self._arrange([self.plain, self.first, self.deep], self.weights)
         for panel in (self.plain, self.deep):
             panel.zoom_with(self.first, y=True)

@@ -1,5 +1,7 @@
 """The stages of learning a voice: X, what the layers make of it, H, and the cost."""
 
+from collections.abc import Iterator
+
 from PySide6.QtWidgets import QTabBar
 
 from unbraid.nmf.layered import Stage, reconstruct
@@ -14,6 +16,7 @@ from unbraid_app.bases.view import Drawing, Preparation, View
 from unbraid_app.method.fields import COSTS
 from unbraid_app.plots import raster
 from unbraid_app.plots.image import ImagePanel
+from unbraid_app.plots.panel import Panel
 from unbraid_app.shell.services import Services
 
 _H_DB = 40
@@ -24,12 +27,20 @@ class LearningView(View):
 
     def __init__(self, services: Services, study: Study) -> None:
         super().__init__(services, study)
-        self.data, self.rebuilt = ImagePanel(services, HERTZ), ImagePanel(services, HERTZ)
-        self.gains, self.cost = ImagePanel(services, "Basis"), CostPanel(services)
         self.stage = QTabBar(drawBase=False)
         self.stage.setAccessibleName("Stage of learning")
         self.stage.currentChanged.connect(lambda _: study.changed.emit())
         self.controls.insertWidget(0, self.stage)
+
+    def _make_panels(self) -> Iterator[Panel]:
+        self.data = ImagePanel(self._services, HERTZ)
+        yield self.data
+        self.rebuilt = ImagePanel(self._services, HERTZ)
+        yield self.rebuilt
+        self.cost = CostPanel(self._services)
+        yield self.cost
+        self.gains = ImagePanel(self._services, "Basis")
+        yield self.gains
         for place, panel in enumerate((self.data, self.rebuilt, self.cost, self.gains)):
             self.grid.addWidget(panel, *divmod(place, 2))
             panel.stepped.connect(self._step)

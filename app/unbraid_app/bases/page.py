@@ -129,9 +129,10 @@ class Page(QWidget):
         if title not in self._views:
             self._views[title] = VIEWS[title](self._services, self._study)
             self._stack.addWidget(self._views[title])
-            self._schedule()  # making it and showing it are each enough for one turn
-            return
         view = self._views[title]
+        if view.make_a_panel():
+            self._schedule()
+            return
         self.order.setVisible(view.orders_bases)
         if reason := view.why_not(dictionary):
             self._say(reason)

@@ -18,6 +18,7 @@ class ImagePanel(Panel):
     def __init__(self, services: Services, y: str) -> None:
         super().__init__(services, y=y)
         self.raster: Raster | None = None
+        self._pooled_for: object = None
         self._image = pg.ImageItem(axisOrder="row-major")
         self.box.addItem(self._image)
         self.box.disableAutoRange()
@@ -33,7 +34,7 @@ class ImagePanel(Panel):
 
     def draw(self, raster: Raster) -> None:
         """Show `raster`. The zoom stays if it covers what the last one did."""
-        old, self.raster = self.raster, raster
+        old, self.raster, self._pooled_for = self.raster, raster, None
         self.say("")
         if not old or old.signed != raster.signed:
             self._use_colours(SIGNED_MAP if raster.signed else COLOUR_MAP)
@@ -65,9 +66,11 @@ class ImagePanel(Panel):
 
     def _pool(self) -> None:
         """Draw what is in view with each pixel the greatest of its cells, so that none is lost."""
-        if not (raster := self.raster):
+        across, up = self.box.viewRange()
+        wanted = across, up, self.box.size(), self.devicePixelRatioF()
+        if not (raster := self.raster) or wanted == self._pooled_for:
             return
-        shades, (across, up) = raster.shades, self.box.viewRange()
+        shades, self._pooled_for = raster.shades, wanted
         bounds = []
         for axis, (low, high), seen, room in (
             (0, raster.y, up, self.box.height()),
