@@ -21,6 +21,7 @@ from unbraid.files import check_destination, explained
 _FLOAT_BYTES = 4
 _COPY_BYTES = 1 << 20
 _MOST_PACKED_BYTES = 32 << 20
+_MOST_BYTES_CLOSED_AT_ONCE = 1 << 20
 _SHARED_FILE_BYTES = 256 << 20
 
 
@@ -39,7 +40,7 @@ def check_scratch_space(floats: int) -> None:
 def _close(file: io.FileIO) -> None:
     """Giving back gigabytes takes tenths of a second, which whoever dropped them may not have."""
     exiting = not threading.main_thread().is_alive()  # no thread may start then
-    if os.fstat(file.fileno()).st_size > _MOST_PACKED_BYTES and not exiting:
+    if os.fstat(file.fileno()).st_size > _MOST_BYTES_CLOSED_AT_ONCE and not exiting:
         threading.Thread(target=file.close, name="unbraid-scratch", daemon=True).start()
     else:
         file.close()
