@@ -14,6 +14,8 @@ from unbraid.progress import OnProgress, Progress
 
 MOST_SEARCHED_SAMPLES = 1 << 20
 """A delay is first sought at a rate that keeps the sounds this short, and then at their own."""
+MOST_SEARCHED_RATE = 8000
+"""A telephone's band is enough to find speech by."""
 LEAST_SEARCHED_POWER = 0.01
 """The share of a sound's power that must be left at that rate. A hiss may have none."""
 NEAR_SECONDS = 0.03
@@ -61,7 +63,8 @@ def peak(sound: Sound, on_progress: OnProgress) -> float:
 
 def delay(whole: Sound, part: Sound, on_progress: OnProgress) -> int:
     """Return the sample of `whole` at which `part` begins, at either polarity."""
-    rate = min(whole.rate, int(MOST_SEARCHED_SAMPLES / max(whole.seconds, part.seconds)))
+    affordable = int(MOST_SEARCHED_SAMPLES / max(whole.seconds, part.seconds))
+    rate = min(whole.rate, MOST_SEARCHED_RATE, affordable)
     short = samples_of(part, rate, whole.channels, on_progress)
     kept = np.square(short, dtype=np.float64).sum() * part.rate / rate
     if kept < LEAST_SEARCHED_POWER * energy(part, on_progress):
