@@ -37,7 +37,8 @@ class Decoder:
         """Whether what was read last could not be decoded."""
         self.reached_seconds = 0.0
         """How far the timestamps have come, which may be past the samples if there are gaps."""
-        self._start = float((stream.start_time or 0) * (stream.time_base or 0))
+        self._tick_seconds = float(stream.time_base or 0)
+        self._start = (stream.start_time or 0) * self._tick_seconds
         self.expected_seconds, self.length_is_stated = self._expected_length()
 
         self._frames = self._decode()
@@ -71,8 +72,8 @@ class Decoder:
                     # Tags between or after the audio of joined MP3 files are not damage.
                     self.ends_early |= not bytes(packet).startswith((b"ID3", b"TAG", b"APETAG"))
                     continue
-                if packet.pts is not None and packet.time_base:
-                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                if packet.pts is not None:
+                    end = (packet.pts + (packet.duration or 0)) * self._tick_seconds
                     self.reached_seconds = end - self._start
                 if frames and packet.size:
                     self.is_damaged |= self.ends_early

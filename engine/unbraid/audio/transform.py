@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from unbraid.arrays import Complexes, Floats, Indices
@@ -85,7 +86,7 @@ class Grid:
     def forward(self, sound: Sound, frames: range) -> Complexes:
         starts = self.starts(frames)
         samples = np.ascontiguousarray(sound.read(starts[0], starts[-1] + self.width).T)
-        views = np.lib.stride_tricks.sliding_window_view(samples, self.width, axis=1)
+        views = sliding_window_view(samples, self.width, axis=1)
         pieces = views[:, starts - starts[0]]
         pieces *= self._window * self._gain
         return self._fft.rfft(pieces, self.points)
@@ -103,14 +104,17 @@ class Grid:
         squares = np.broadcast_to(self._window**2 * self._gain, (1, len(around), self.width))
         coverage = _overlap_add(squares, around)[0, starts[0] - around[0] :]
         samples /= coverage[: samples.shape[1]]
-        return samples.T
+        return np.stack(list(samples), axis=1)  # interleaves far faster than a transpose's copy
 
 
 def _overlap_add(pieces: Floats, starts: Indices) -> Floats:
-    channels, _, width = pieces.shape
-    total = np.zeros((channels, starts[-1] - starts[0] + width), np.float32)
-    for frame, offset in enumerate((starts - starts[0]).tolist()):
-        total[:, offset : offset + width] += pieces[:, frame]
+    (channels, count, width), offsets = pieces.shape, starts - starts[0]
+    total = np.zeros((channels, offsets[-1] + width), np.float32)
+    places = sliding_window_view(total, width, axis=1, writeable=True)
+    # Frames this far apart share no sample, so they can be added in one step.
+    apart = int((offsets.searchsorted(offsets + width) - np.arange(count)).max())
+    for first in range(apart):
+        places[:, offsets[first::apart]] += pieces[:, first::apart]
     return total
 
 

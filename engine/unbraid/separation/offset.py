@@ -17,8 +17,8 @@ def centred(sound: Sound, start: int = 0, stop: int | None = None) -> Sound:
         return sound
     size = round(PROBE_SECONDS * sound.rate)
     firsts = range(start, stop, max(size, (stop - start) // PROBES))
-    probes = [sound.read(first, min(first + size, stop)).T for first in firsts]
-    channels = np.concatenate(probes, axis=1, dtype=np.float64)
+    probes = np.concatenate([sound.read(first, min(first + size, stop)) for first in firsts])
+    channels = probes.T.astype(np.float64, order="C")  # interleaved, they sum far more slowly
     offset = channels.mean(axis=1)
     if np.abs(offset).max() <= LEAST_OFFSET * channels.std(axis=1).max():
         return sound
