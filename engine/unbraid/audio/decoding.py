@@ -120,7 +120,7 @@ def decoding(file: BinaryIO, path: Path, suffix: str) -> Iterator[Decoder]:
         # With no protocol allowed, a playlist cannot lead to other files or to the network.
         options = {"protocol_whitelist": "none"}
         source = cast(BinaryIO, _Source(file, suffix))
-        with av.open(source, "r", container_options=options, metadata_errors="ignore") as container:
+        with av.open(source, "r", container_options=options) as container:
             yield Decoder(container, path)
     except av.FFmpegError as error:
         raise UnbraidError(f"{path} is not audio, or is too damaged to read.") from error
