@@ -103,7 +103,7 @@ ORDINARY = {
 BROKEN = {
     "empty.wav": Path.touch,
     "notes.wav": lambda path: path.write_text("Not audio at all.\n" * 50),
-    "not-a-number.wav": lambda path: saved(path, np.append(MIXTURE, np.nan)),
+    "not-a-number.wav": lambda path: saved(path, np.append(MIXTURE, np.float32("nan"))),
     "missing.wav": lambda path: None,
 }
 
