@@ -7,6 +7,7 @@ error, where a mapped file would kill the process.
 
 import io
 import os
+import sys
 import tempfile
 import threading
 import weakref
@@ -69,10 +70,17 @@ class _File:
 
     def read_into(self, offset: int, values: Floats) -> None:
         rest = values.reshape(-1).view(np.uint8).data
-        with self._lock, explained(self._failure):
+        with explained(self._failure):
+            while rest and (count := self._read_some(offset, rest)):
+                offset, rest = offset + count, rest[count:]
+
+    def _read_some(self, offset: int, room: memoryview) -> int:
+        """A busy disk can hold the lock for longer than playback can wait."""
+        if sys.platform != "win32":  # which cannot read without moving the position
+            return os.preadv(self._file.fileno(), [room], offset)
+        with self._lock:
             self._file.seek(offset)
-            while rest and (count := self._file.readinto(rest)):
-                rest = rest[count:]
+            return self._file.readinto(room)
 
 
 class DiskArray:

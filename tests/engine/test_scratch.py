@@ -53,6 +53,14 @@ def test_a_large_file_is_closed_too_though_not_by_whoever_drops_it(monkeypatch):
     assert file.closed
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="reads share the file's position there")
+def test_a_read_does_not_wait_for_a_write_that_the_disk_holds_up():
+    array, rows = DiskArray(1), np.arange(10, dtype=np.float32)[:, None]
+    array.write(0, rows)
+    with ThreadPoolExecutor(1) as player, array._file._lock:
+        np.testing.assert_array_equal(player.submit(array.read, 2, 7).result(10), rows[2:7])
+
+
 def test_files_that_last_until_the_exit_are_closed_without_a_warning():
     script = (
         "import numpy; from unbraid.scratch import DiskArray;"
