@@ -137,8 +137,9 @@ class Page(QWidget):
         if reason := view.why_not(dictionary):
             self._say(reason)
         else:
-            self._stack.setCurrentWidget(view)
             redraw = partial(self._relay.redraw, view.findChildren(Panel))
+            if view is not self.view:
+                redraw(partial(self._stack.setCurrentWidget, view))
             self.worker.instead(view.prepare(dictionary), redraw)
 
     def _say(self, message: str) -> None:

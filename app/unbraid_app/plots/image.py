@@ -29,8 +29,7 @@ class ImagePanel(Panel):
         self._key = holding(row(self._ends[0], self._bar, self._ends[1], spacing=3))
         self.header.addWidget(self._key)
         self._key.hide()
-        self.box.sigRangeChanged.connect(self._pool)
-        self.box.sigResized.connect(self._pool)
+        self.view.scene().sigPrepareForPaint.connect(self._pool)
 
     def draw(self, raster: Raster) -> None:
         """Show `raster`. The zoom stays if it covers what the last one did."""
@@ -49,7 +48,7 @@ class ImagePanel(Panel):
             self.mark_octaves("left", raster.log)
             self.show_whole()
             self._leading = True
-        self._pool()
+        self.view.viewport().update()
 
     def say(self, message: str) -> None:
         super().say(message)
