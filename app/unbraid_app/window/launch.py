@@ -4,7 +4,6 @@ import gc
 import signal
 import sys
 from contextlib import suppress
-from importlib import import_module
 from logging import Formatter
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -54,8 +53,7 @@ def open_window() -> Services:
 
 
 def _load_libraries() -> None:
-    """Loaded later, even by a worker, each of these would stall the window."""
-    import_module("pyqtgraph")
+    """Loaded later, even by a worker, the FFT and the refiner would each stall the window."""
     Transform().at(ANALYSIS_RATE)
     with suppress(Exception):  # only `best` needs it, and will say so
         load_refiner()
