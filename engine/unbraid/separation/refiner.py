@@ -21,7 +21,9 @@ def load_refiner() -> "InferenceSession":
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # each core has a block of its own
-    options.enable_cpu_mem_arena = False  # an arena would keep its peak for good
+    # Tensors come singly from the runtime's arena. Taken from the heap, or in one piece for each
+    # run, they fragment it, and the peak varies by 100 MB from one separation to the next.
+    options.enable_mem_pattern = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(REFINER.read_bytes(), options, ["CPUExecutionProvider"])
 
