@@ -8,6 +8,7 @@ import onnx
 import torch
 from torch import nn
 
+from refiner.tuning import tune
 from unbraid.files import atomic_write
 from unbraid.separation.cues import BINS, MIXTURE_CUES, SOURCE_CUES
 
@@ -23,9 +24,11 @@ def export(network: nn.Module, path: Path) -> None:
         input_names=["mixture", "sources"],
         output_names=["shares", "correction"],
         dynamic_axes={"mixture": {2: "frame"}, "sources": {1: "source", 3: "frame"}},
+        opset_version=20,
         dynamo=False,
     )
     model = onnx.load_from_string(written.getvalue())
+    tune(model.graph)
     _store_as_half(model.graph)
     with atomic_write(path) as file:
         file.write(model.SerializeToString())
