@@ -80,11 +80,12 @@ def test_the_tab_key_goes_through_the_pairs_and_on_to_the_buttons(dialog, qtbot)
     dialog.corpus.setText(dialog.corpus.text() + "/../speech")
     qtbot.keyClick(dialog.corpus, Qt.Key.Key_Tab)
     qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=PATIENCE)
+    (pair,) = dialog.pairs.rows
+    qtbot.waitUntil(pair.isVisible)  # Qt shows a new row on the next turn of its loop
     stops = []
     for _ in range(30):
         stops.append(dialog.focusWidget())
         qtbot.keyClick(stops[-1], Qt.Key.Key_Tab)
-    (pair,) = dialog.pairs.rows
     assert stops[0].accessibleName() == "Choose the speech folder"
     landmarks = [*pair.names, pair.remove, dialog.out, dialog.start, dialog.experiment]
     assert sorted(landmarks, key=stops.index) == landmarks
